@@ -1,0 +1,25 @@
+"""The errors that users see. A message names the cause and never quotes the user's text."""
+
+from importlib.util import find_spec
+
+
+class ReticentError(Exception):
+    """Something failed, and nothing went out. The command line exits with 1."""
+
+
+class InputError(ReticentError, ValueError):
+    """A text, file, setting or argument cannot be used. The command line exits with 2."""
+
+
+class LanguageWarning(UserWarning):
+    """A text is clearly not English, so names and places in it may be missed."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Raise an error that gives the install command if one of the extra's modules is missing."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise ReticentError(
+                f"this needs the '{extra}' extra ({module} is missing). "
+                f"In your clone of reticent, run: pip install '.[{extra}]'"
+            )
