@@ -1,0 +1,137 @@
+"""Arguments, input and output that several commands share."""
+
+import argparse
+import json
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..decoding import decode_strictly
+from ..detect.finder import MAX_CHARACTERS, check_text
+from ..errors import InputError
+from ..policy.contexts import DIRECTIVES
+from ..redact.redaction import REDACTIONS
+from ..redact.vault import Vault
+from ..settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from ..guard import Guard
+
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+
+
+def add_text_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="?", metavar="TEXT", help="read from standard input if left out")
+    parser.add_argument("--encoding", help="of standard input (default: UTF-8, or UTF-16 with a byte order mark)")
+
+
+def read_text(args: argparse.Namespace) -> str:
+    if args.text is not None:
+        text = decode_strictly(args.text.encode(errors="surrogateescape"), "the text", "utf-8")
+    else:
+        if sys.stdin.isatty():
+            print("Type or paste the text, then press Ctrl-D (Ctrl-Z and Enter on Windows).", file=sys.stderr)
+        data = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1)
+        if len(data) > 4 * MAX_CHARACTERS:
+            raise InputError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters; split it")
+        text = decode_strictly(data, "standard input", args.encoding)
+    check_text(text)
+    return text
+
+
+def write_text(text: str, args: argparse.Namespace | None = None) -> None:
+    """End with a line break, except where `args` shows that the text was piped in: that keeps its own ending."""
+    piped = args is not None and args.text is None and not sys.stdout.isatty()
+    ending = "" if piped or not text or text.endswith("\n") else "\n"
+    sys.stdout.flush()
+    sys.stdout.buffer.write((text + ending).encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def write_json(value: Any) -> None:
+    write_text(json.dumps(value, ensure_ascii=False))
+
+
+def warn(message: str) -> None:
+    print(f"reticent: warning: {message}", file=sys.stderr)
+
+
+def open_vault(args: argparse.Namespace) -> AbstractContextManager[Vault]:
+    """Print only after the block ends, so that no stand-in goes out that the file does not hold."""
+    path = getattr(args, "vault", None) or load_settings(getattr(args, "config", None)).vault
+    return Vault.open(path) if path else nullcontext(Vault())
+
+
+def _comma_list(value: str) -> list[str]:
+    return value.split(",")
+
+
+def add_config_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", metavar="FILE", help="settings (default: reticent.toml here or in your config folder)"
+    )
+
+
+def add_detect_options(parser: argparse.ArgumentParser) -> None:
+    add_config_option(parser)
+    parser.add_argument(
+        "--self-descriptions", action="store_true", help="also find health, money, job, family and the like"
+    )
+    parser.add_argument(
+        "--always-hide", action="append", default=[], metavar="VALUE", help="hide this wherever it stands"
+    )
+    parser.add_argument("--never-hide", action="append", default=[], metavar="VALUE", help="leave this as it is")
+
+
+def add_minimize_options(parser: argparse.ArgumentParser) -> None:
+    recipient = parser.add_mutually_exclusive_group()
+    recipient.add_argument("--context", metavar="NAME", help="who gets the text; see: reticent contexts")
+    recipient.add_argument("--request", metavar="TEXT", help="guess the context from what the recipient asked")
+    parser.add_argument(
+        "--task", metavar="TEXT", help="keep only what this needs; 'auto' takes the text's own question"
+    )
+    parser.add_argument(
+        "--directive", choices=DIRECTIVES, help="how sure the policy must be to share (default: balanced)"
+    )
+    types: dict[str, Any] = {"action": "extend", "type": _comma_list, "default": [], "metavar": "TYPE"}
+    parser.add_argument("--allow", help="share this type whatever the policy says", **types)
+    parser.add_argument("--hide", help="hide this type whatever the policy says", **types)
+    parser.add_argument(
+        "--trust", help="let this context, when guessed, get high-risk types", **types | {"metavar": "CONTEXT"}
+    )
+    parser.add_argument("--task-may-share", help="let a task unlock this high-risk type", **types)
+    parser.add_argument("--redaction", choices=REDACTIONS, help="what replaces a value (default: placeholder)")
+    parser.add_argument(
+        "--generalize", "--generalise", action="store_true", help="give a hidden age's decade and date's year"
+    )
+    parser.add_argument("--model", metavar="FILE", help="a policy from: reticent policy train")
+    parser.add_argument("--vault", metavar="FILE", help="an encrypted file that keeps the hidden values, for restore")
+    add_detect_options(parser)
+
+
+def settings_of(args: argparse.Namespace) -> Settings:
+    """The settings, with the flags laid over them. Lists add up."""
+    settings, flags = load_settings(args.config), vars(args)
+    single = ("context", "directive", "redaction", "model", "vault", "self_descriptions", "generalize")
+    changes = {key: flags[key] for key in single if flags.get(key) not in (None, False)}
+    for key in ("always_hide", "never_hide", "task_may_share", "trusted_contexts"):
+        changes[key] = [*getattr(settings, key), *flags.get("trust" if key == "trusted_contexts" else key, ())]
+    return replace(settings, **changes)
+
+
+def build_guard(args: argparse.Namespace) -> tuple["Guard", dict[str, Any]]:
+    """The guard, and the keyword arguments of its `minimize`, for a parser that has `add_minimize_options`."""
+    from ..guard import Guard
+
+    settings = settings_of(args)
+    return Guard(settings), {
+        "context": settings.context if args.request is None else None,
+        "request": args.request,
+        "task": args.task,
+        "directive": settings.directive,
+        "allow": args.allow,
+        "hide": args.hide,
+        "redaction": settings.redaction,
+        "generalize": settings.generalize,
+    }

@@ -1,0 +1,58 @@
+"""Finds any number of known phrases in one pass, whatever their letter case, accents and spacing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from .plain import plain
+
+_UNSPACED = r"\u0e00-\u0e7f\u2e80-\u9fff"  # scripts without spaces: each character is a word
+_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|\S")
+
+
+def fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(map(fold, _WORD.findall(phrase)))
+
+
+class Phrases:
+    """Maps phrases to types."""
+
+    def __init__(self, phrases: Iterable[str] = ()) -> None:
+        self._types: dict[tuple[str, ...], str] = {}
+        self._lengths: dict[str, frozenset[int]] = {}
+        for phrase in phrases:
+            self.add(plain(phrase), "CUSTOM")
+
+    def __bool__(self) -> bool:
+        return bool(self._types)
+
+    def add(self, phrase: str, kind: str) -> None:
+        if key := _key(phrase):
+            self._types[key] = kind
+            self._lengths[key[0]] = self._lengths.get(key[0], frozenset()) | {len(key)}
+
+    def type_of(self, phrase: str) -> str | None:
+        return self._types.get(_key(phrase))
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The longest phrase that starts at each word."""
+        if not self._types:
+            return
+        for word in _WORD.finditer(text):
+            lengths = self._lengths.get(fold(word[0]))
+            if lengths is None:
+                continue
+            following = [
+                match for _, match in zip(range(max(lengths)), _WORD.finditer(text, word.start()), strict=False)
+            ]
+            key = tuple(fold(match[0]) for match in following)
+            for length in sorted(lengths, reverse=True):
+                if length <= len(key) and (kind := self._types.get(key[:length])):
+                    yield word.start(), following[length - 1].end(), kind
+                    break

@@ -1,0 +1,18 @@
+"""The built-in patterns. Every repeat in them is bounded or possessive, so none can backtrack without end."""
+
+from collections.abc import Iterator
+
+from ..spans import Span
+from . import addresses, dates, harmless, network, numbers, secrets
+from .rule import Rank
+
+_RULES = (*secrets.RULES, *network.RULES, *numbers.RULES, *dates.RULES, *addresses.RULES, *harmless.RULES)
+
+
+def match_rules(text: str) -> Iterator[tuple[Rank, Span]]:
+    lowered = text.lower()
+    has_digit = any(digit in text for digit in "0123456789")
+    for rule in _RULES:
+        if (has_digit or not rule.digits) and (not rule.cues or any(map(lowered.__contains__, rule.cues))):
+            for span in rule.find(text):
+                yield rule.rank, span

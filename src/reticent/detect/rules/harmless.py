@@ -1,0 +1,17 @@
+"""Machine numbers that look like personal ones. A label such as "token:" still outranks these."""
+
+from ..spans import TYPES
+from .rule import END, HARMLESS, START, Rank, Rule
+
+_QUANTITIES = (
+    "rows|bytes|records|items|lines|files|requests|tokens|seconds|ms|ns|times|units|views|people|dollars|euros"
+)
+RULES = (
+    Rule(HARMLESS, Rank.PLACEHOLDER, rf"\[(?:{'|'.join(TYPES)}|LITERAL)_(?:\d{{1,3}}|(?!\d{{16}})[0-9a-f]{{16}})\]", ("[",)),
+    Rule(HARMLESS, Rank.HARMLESS, rf"(?i){START}[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}{END}", ("-",)),
+    Rule(HARMLESS, Rank.HARMLESS, rf"(?i){START}(?:v|(?:version|ver\.?|release|build|firmware|kernel|section|oid)[\s:=\"']{{1,4}})(?P<v>\d{{1,5}}(?:\.\d{{1,6}}){{1,12}})", ("v", "release", "build", "firmware", "kernel", "section", "oid")),
+    Rule(HARMLESS, Rank.HARMLESS, r"(?:[A-Za-z]{2}==|(?:Chrome|Safari|Firefox|Edg|OPR)/)(?P<v>\d{1,5}(?:\.\d{1,6}){1,5})", ("==", "/")),
+    Rule(HARMLESS, Rank.HARMLESS, rf"(?i){START}(?:(?:commit|sha\d{{0,3}}|md5|checksum|digest)[\s:=\"']{{1,4}}(?P<v>[0-9a-f]{{7,128}})){END}", ("commit", "sha", "md5", "checksum", "digest")),
+    Rule(HARMLESS, Rank.HARMLESS, rf"(?i){START}(?:0x[0-9a-f]{{1,16}}|127\.0\.0\.1|0\.0\.0\.0|255\.255\.\d{{1,3}}\.\d{{1,3}}){END}", ("0x", "127.", "0.0.", "255.")),
+    Rule(HARMLESS, Rank.HARMLESS, rf"{START}(?<![\d+)][ .-])(?P<v>[1-9]\d{{5,11}}) (?:{_QUANTITIES}){END}"),
+)  # fmt: skip

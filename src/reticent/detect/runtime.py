@@ -1,0 +1,35 @@
+"""Loads the shipped ONNX models, once a process."""
+
+import os
+from functools import cache
+from typing import Any
+
+from ..errors import InputError, ReticentError
+from .tokens import WEIGHTS
+
+
+def _threads() -> int:
+    setting = os.environ.get("RETICENT_THREADS")
+    if setting is None:
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(usable, 4)
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError("RETICENT_THREADS must be a whole number, 1 or more")
+    return int(setting)
+
+
+@cache
+def session(name: str) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = _threads()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # shipped fused
+    options.enable_mem_pattern = False  # it would keep a plan for every input length
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or idle threads burn a core between texts
+    try:
+        return onnxruntime.InferenceSession(WEIGHTS / name, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its errors share no narrower base class
+        raise ReticentError(f"the model file {WEIGHTS / name} is missing or damaged; reinstall reticent") from error

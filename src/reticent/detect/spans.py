@@ -1,0 +1,29 @@
+"""Spans, and the types of personal data."""
+
+from dataclasses import dataclass
+
+HIGH_RISK = frozenset({"DOB", "SSN", "CREDIT_CARD", "IBAN", "ID"})
+DIRECT_IDENTIFIERS = HIGH_RISK | {"NAME", "PHONE", "EMAIL", "ADDRESS", "HANDLE", "IP", "SECRET"}
+SELF_DESCRIPTIONS = (
+    "HEALTH", "FINANCE", "OCCUPATION", "EDUCATION", "RELATIONSHIP", "BELIEF", "ORIENTATION", "ORIGIN", "APPEARANCE",
+)  # fmt: skip
+# DETAIL is a form field's value that fits no other type. CUSTOM is a value on an always-hide list.
+TYPES = (
+    "NAME", "PHONE", "EMAIL", "DOB", "COMPANY", "LOCATION", "IP", "SSN", "CREDIT_CARD", "AGE", "SEX",
+    "DATE", "ADDRESS", "IBAN", "ID", "HANDLE", "SECRET", *SELF_DESCRIPTIONS, "DETAIL", "CUSTOM",
+)  # fmt: skip
+TYPE_NAME = r"[A-Z][A-Z0-9_]{0,31}"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """A half-open range of code points. It holds no text, so it is safe to print."""
+
+    start: int
+    end: int
+    type: str
+    score: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.end:
+            raise ValueError(f"a {self.type} span needs 0 <= start < end, got {self.start}..{self.end}")

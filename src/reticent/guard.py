@@ -1,0 +1,173 @@
+"""Joins detection, policy and redaction."""
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from .detect.custom import Detector, PatternDetector, load_detector
+from .detect.finder import Finder, check_text
+from .detect.language import is_foreign
+from .detect.phrases import Phrases
+from .detect.spans import SELF_DESCRIPTIONS, Span
+from .errors import InputError, LanguageWarning
+from .policy.contexts import threshold_of
+from .policy.decide import Decision, Recipients, Situation, decide
+from .policy.routing import Route, route
+from .policy.trained import TrainedPolicy
+from .redact.redaction import check_redaction, redact
+from .redact.vault import Vault, ledger_of
+from .settings import Settings, as_list, check_types, load_settings
+
+_FOREIGN = "this text does not look like English, the only supported language; names and places may be missed"
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str = field(repr=False)
+    decisions: list[Decision]
+    vault: Vault
+    context: str | None  # the one named, or the one guessed
+    warnings: list[str]
+
+
+def _warn_if_foreign(text: str) -> list[str]:
+    if not is_foreign(text):
+        return []
+    warnings.warn(_FOREIGN, LanguageWarning, stacklevel=3)
+    return [_FOREIGN]
+
+
+class Guard:
+    """Finds personal data, decides what a recipient gets, and replaces the rest. Safe to share between threads.
+
+    `config` is a settings file, by default the reticent.toml that the command line would use. `model` is a policy from
+    `reticent policy train`. `detectors` are objects whose `detect(text)` returns Spans.
+    """
+
+    def __init__(
+        self,
+        config: str | os.PathLike[str] | Settings | None = None,
+        *,
+        model: str | os.PathLike[str] | None = None,
+        detectors: Iterable[Detector] = (),
+    ) -> None:
+        self._settings = settings = config if isinstance(config, Settings) else load_settings(config)
+        model = model or settings.model
+        self._recipients = Recipients(settings.contexts, TrainedPolicy.load(model) if model else None)
+        self._trusted = {self._recipients.check(name) for name in settings.trusted_contexts}
+        self._allow, self._hide, self._task_may_share = map(
+            self._types, (settings.allow, settings.hide, settings.task_may_share)
+        )
+        patterns = [PatternDetector(kind, pattern) for kind, listed in settings.patterns.items() for pattern in listed]
+        self._finder = Finder(
+            detectors=[*patterns, *map(load_detector, settings.detectors), *detectors],
+            always_hide=[Phrases(settings.always_hide)],
+            never_hide=[Phrases(settings.never_hide)],
+            optional=frozenset(SELF_DESCRIPTIONS if settings.self_descriptions else ()),
+        )
+
+    def detect(self, text: str, *, self_descriptions: bool = False, field: str | None = None) -> list[Span]:
+        """Sorted spans that never overlap. `field` names the column or form field whose value the text is."""
+        finder = replace(self._finder, optional=SELF_DESCRIPTIONS) if self_descriptions else self._finder
+        spans = finder.find(text, field_name=field)
+        _warn_if_foreign(text)
+        return spans
+
+    def route(self, request: str) -> Route:
+        """The context that a recipient's request suggests, or None when unsure."""
+        check_text(request, "request")
+        guess = route(request)
+        return guess if guess.context in self._recipients.names else Route(None, guess.confidence)
+
+    def minimize(
+        self,
+        text: str,
+        context: str | None = None,
+        task: str | None = None,
+        directive: str = "balanced",
+        vault: Vault | None = None,
+        *,
+        request: str | None = None,
+        allow: Iterable[str] = (),
+        hide: Iterable[str] = (),
+        always_hide: Iterable[str] = (),
+        never_hide: Iterable[str] = (),
+        redaction: str = "placeholder",
+        generalize: bool = False,
+        self_descriptions: bool = False,
+        field: str | None = None,
+    ) -> Result:
+        """Replace what the context or task does not need; with neither, everything found.
+
+        `request` guesses the context. `allow` and `hide` take types, and `always_hide` and `never_hide` values.
+        """
+        check_redaction(redaction)
+        situation = self._situation(context, task, request, directive, self._types(allow), self._types(hide))
+        vault = Vault() if vault is None else vault
+        finder = self._finder_for(situation, self_descriptions, as_list(always_hide), as_list(never_hide))
+        spans = finder.find(text, ledger_of(vault).mentions, field)
+        decisions = self._decide(text, spans, situation, task, field)
+        hidden = [decision.span for decision in decisions if not decision.shared]
+        minimized = redact(text, hidden, ledger_of(vault), redaction, generalize)
+        return Result(minimized, decisions, vault, situation.context, _warn_if_foreign(text))
+
+    def _types(self, names: Iterable[str]) -> frozenset[str]:
+        return check_types(names, self._settings.known_types)
+
+    def _situation(
+        self,
+        context: str | None,
+        task: str | None,
+        request: str | None,
+        directive: str,
+        allow: frozenset[str],
+        hide: frozenset[str],
+    ) -> Situation:
+        if context is not None and request is not None:
+            raise InputError("give a context or a request, not both")
+        if task is not None:
+            check_text(task, "task")
+            if not any(map(str.isalnum, task)):
+                raise InputError("the task is empty; say what the text is for, or give no task")
+        if request is not None:
+            context = self.route(request).context
+        elif context is not None:
+            context = self._recipients.check(context)
+        return Situation(
+            threshold=threshold_of(directive),
+            context=context,
+            has_task=task is not None,
+            unsure=request is not None and context is None,
+            untrusted_context=request is not None and context not in self._trusted,
+            untrusted_task=task is not None and task.strip().lower() == "auto",
+            allow=allow | self._allow,
+            hide=hide | (self._hide - allow),
+            task_may_share=self._task_may_share,
+        )
+
+    def _finder_for(
+        self, situation: Situation, self_descriptions: bool, always_hide: list[str], never_hide: list[str]
+    ) -> Finder:
+        optional = {*self._finder.optional, *situation.hide.intersection([*SELF_DESCRIPTIONS, "DETAIL"])}
+        if self_descriptions or situation.has_task or situation.context == "public":
+            optional.update(SELF_DESCRIPTIONS)
+        if situation.has_task:
+            optional.add("DETAIL")
+        return Finder(
+            self._finder.detectors,
+            [*self._finder.always_hide, Phrases(always_hide)],
+            [*self._finder.never_hide, Phrases(never_hide)],
+            optional,
+        )
+
+    def _decide(
+        self, text: str, spans: Sequence[Span], situation: Situation, task: str | None, field: str | None
+    ) -> list[Decision]:
+        by_context = by_task = None
+        if spans and situation.context:
+            by_type = self._recipients.probabilities({span.type for span in spans}, situation.context)
+            by_context = [by_type[span.type] for span in spans]
+        if spans and task:
+            by_task = [0.0] * len(spans)  # TODO task policy
+        return decide(spans, situation, by_context, by_task)

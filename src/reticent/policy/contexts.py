@@ -1,0 +1,38 @@
+"""Recipients, and what each should get."""
+
+from dataclasses import dataclass
+
+from ..detect.spans import DIRECT_IDENTIFIERS, TYPES
+from ..errors import InputError
+
+DIRECTIVES = {"strictly": 0.7, "balanced": 0.5, "accurately": 0.3}
+
+
+@dataclass(frozen=True)
+class Context:
+    description: str
+    share: frozenset[str]
+
+
+def _context(description: str, share: str) -> Context:
+    return Context(description, frozenset(share.split()))
+
+
+# What the shipped policy is rewarded for. Decisions come from that policy, which never sees this table.
+BUILT_IN = {
+    "restaurant": _context("booking a table", "PHONE EMAIL DATE"),
+    "bank": _context("a bank or card issuer", "PHONE EMAIL DATE DOB SSN CREDIT_CARD IBAN"),
+    "assistant": Context("a general LLM", frozenset(TYPES) - DIRECT_IDENTIFIERS - {"CUSTOM"}),
+    "clinic": _context("a doctor or dentist", "NAME PHONE EMAIL DATE DOB AGE SEX HEALTH"),
+    "shop": _context("an order or delivery", "NAME PHONE EMAIL DATE ADDRESS LOCATION"),
+    "travel": _context("an airline or hotel", "NAME PHONE EMAIL DATE DOB ID LOCATION"),
+    "employer": _context("a job or application", "NAME PHONE EMAIL DATE ADDRESS LOCATION COMPANY OCCUPATION EDUCATION"),
+    "government": _context("a public authority", "NAME PHONE EMAIL DATE DOB SSN ID ADDRESS LOCATION AGE SEX"),
+    "public": _context("anyone at all", ""),
+}
+
+
+def threshold_of(directive: str) -> float:
+    if directive not in DIRECTIVES:
+        raise InputError(f"unknown directive '{directive}'; choose from {', '.join(DIRECTIVES)}")
+    return DIRECTIVES[directive]

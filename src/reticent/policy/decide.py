@@ -1,0 +1,107 @@
+"""The order of authority: the user's own rules, then the safety rules, then the context, then the task."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..detect.spans import DIRECT_IDENTIFIERS, HIGH_RISK, Span
+from ..errors import InputError
+from .contexts import BUILT_IN, Context
+from .trained import TrainedPolicy, shipped_policy
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    span: Span
+    shared: bool
+    probability: float  # of sharing; 0 or 1 where a rule decided
+    reason: str
+
+
+@dataclass(frozen=True)
+class Recipients:
+    """The contexts that can be named: the user's own, and the policy's."""
+
+    own: Mapping[str, Context]
+    model: TrainedPolicy | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*(self.model.contexts if self.model else BUILT_IN), *self.own]))
+
+    def check(self, context: str) -> str:
+        name = context.strip().lower() if isinstance(context, str) else ""
+        if name not in self.names:
+            raise InputError(f"unknown context '{context}'; choose from {', '.join(self.names)}")
+        return name
+
+    def probabilities(self, present: Collection[str], context: str) -> dict[str, float]:
+        if context in self.own:
+            return {kind: float(kind in self.own[context].share) for kind in present}
+        return (self.model or shipped_policy()).probabilities(present, context)
+
+    def description(self, context: str) -> str:
+        known = self.own.get(context) or BUILT_IN.get(context)
+        return known.description if known else "from your policy"
+
+    def overview(self, types: Collection[str], threshold: float) -> dict[str, list[str]]:
+        """What each context gets of a text that holds every type."""
+        types = [kind for kind in types if kind not in ("SECRET", "CUSTOM")]
+        return {
+            name: [kind for kind, p in self.probabilities(types, name).items() if p >= threshold] for name in self.names
+        }
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Who the text is for, and how far that is to be trusted."""
+
+    threshold: float
+    context: str | None = None
+    has_task: bool = False
+    unsure: bool = False  # a request was given, and no context fits it
+    untrusted_context: bool = False  # guessed from a request
+    untrusted_task: bool = False  # taken from the text
+    allow: frozenset[str] = frozenset()
+    hide: frozenset[str] = frozenset()
+    task_may_share: frozenset[str] = frozenset()
+
+    def ruling(self, kind: str) -> tuple[bool, str] | None:
+        """What no policy can change."""
+        if kind == "CUSTOM":
+            return False, "it is on your always-hide list"
+        if kind in self.hide:
+            return False, f"you chose to hide {kind}"
+        if kind in self.allow:
+            return True, f"you chose to allow {kind}"
+        if kind == "SECRET":
+            return False, "no context or task gets a SECRET"
+        if self.unsure:
+            return False, "the request fits no context well enough"
+        if self.context is None and not self.has_task:
+            return False, "no context or task was given"
+        if self.untrusted_task and kind in DIRECT_IDENTIFIERS:
+            return False, "a task taken from the text never unlocks a direct identifier"
+        if kind in HIGH_RISK and self.untrusted_context:
+            return False, f"{kind} is high-risk, and the guessed context '{self.context}' is not one that you trust"
+        if kind in HIGH_RISK and self.context is None and kind not in self.task_may_share:
+            return False, f"{kind} is high-risk, and you have not let tasks share it"
+        return None
+
+
+def decide(
+    spans: Sequence[Span], situation: Situation, by_context: Sequence[float] | None, by_task: Sequence[float] | None
+) -> list[Decision]:
+    decisions = []
+    for index, span in enumerate(spans):
+        if ruling := situation.ruling(span.type):
+            decisions.append(Decision(span, ruling[0], float(ruling[0]), ruling[1]))
+            continue
+        ceiling = by_context[index] if by_context else 1.0
+        probability = min(ceiling, by_task[index]) if by_task else ceiling
+        shared = probability >= situation.threshold
+        if by_task and ceiling >= situation.threshold:
+            reason = "the task needs it" if shared else "the task does not need it"
+        else:
+            reason = f"the context '{situation.context}' {'gets' if shared else 'does not get'} {span.type}"
+        decisions.append(Decision(span, shared, probability, reason))
+    return decisions

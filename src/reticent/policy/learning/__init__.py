@@ -1,0 +1,1 @@
+"""Training policies. Everything here but the reward and the data sets needs torch."""

@@ -1,0 +1,74 @@
+"""Policies on disk: safetensors arrays with a JSON description. Reading one never runs code."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ..errors import InputError, require_extra
+from ..storage import write_atomic
+
+Arrays = dict[str, NDArray[Any]]
+VERSION = 1
+
+
+def _checksum(description: dict[str, Any], arrays: Arrays) -> str:
+    """A flipped bit in a weight would otherwise change decisions without a word."""
+    digest = hashlib.sha256(json.dumps(description, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(f"{name}{arrays[name].shape}{arrays[name].dtype}".encode() + arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def metadata_of(kind: str, description: dict[str, Any], arrays: Arrays) -> dict[str, str]:
+    description = {"format": kind, "version": VERSION, **description}
+    return {"reticent": json.dumps(description), "sha256": _checksum(description, arrays)}
+
+
+def write_model(path: str | os.PathLike[str], kind: str, description: dict[str, Any], arrays: Arrays) -> None:
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    write_atomic(path, save(arrays, metadata_of(kind, description, arrays)))
+
+
+def _read_torch(path: Path) -> tuple[dict[str, str], Arrays]:
+    require_extra("train", "torch")
+    import torch
+
+    try:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+        return saved["metadata"], {name: tensor.numpy() for name, tensor in saved["weights"].items()}
+    except Exception as error:  # torch raises anything from pickle's errors to IndexError
+        raise ValueError from error
+
+
+def read_model(path: str | os.PathLike[str], kind: str) -> tuple[dict[str, Any], Arrays]:
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"there is no model file {path}")
+    try:
+        if path.suffix == ".pt":
+            metadata, arrays = _read_torch(path)
+        else:
+            with safe_open(path, "numpy") as file:
+                metadata, arrays = file.metadata(), {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        description = json.loads(metadata["reticent"])
+        found, version, intact = (
+            description["format"],
+            description["version"],
+            metadata["sha256"] == _checksum(description, arrays),
+        )
+    except (SafetensorError, OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is not a reticent {kind}, or it is damaged") from None
+    if version != VERSION:
+        raise InputError(f"{path} has format {version}; it needs a newer reticent")
+    if not intact:
+        raise InputError(f"{path} is damaged: its checksum does not match")
+    if found != kind:
+        raise InputError(f"{path} is a {found}, not a {kind}")
+    return description, arrays

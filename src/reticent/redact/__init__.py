@@ -1,0 +1,1 @@
+"""Replacing values, and putting them back."""

@@ -1,0 +1,12 @@
+"""Train the shipped sharing policy: python -m training.contexts"""
+
+from reticent.detect.tokens import WEIGHTS
+from reticent.policy.learning.config import Config
+from reticent.policy.learning.dataset import generate
+from reticent.policy.learning.training import save, train
+
+if __name__ == "__main__":
+    config = Config(algorithm="grpo", num_iters=1500, batch_size=512, patience=10**6, entropy_weight=0.01)
+    run = train(generate(rows=30_000), config)
+    print(f"validation reward {run.curve[-1][1]:.4f}")
+    save(run.policy, WEIGHTS / "contexts.safetensors")

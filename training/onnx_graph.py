@@ -1,0 +1,84 @@
+"""Writes a BERT encoder as an int8 graph of ONNX Runtime's fused operators.
+
+A traced export gives hundreds of small nodes that the runtime must fuse at every start. This graph is fused
+already, so it loads in a fraction of the time, and it takes one unpadded text, so it needs no mask.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "Gelu"}
+
+
+class EncoderGraph:
+    def __init__(self, encoder: Any) -> None:
+        self._encoder = encoder
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+
+    def input(self, name: str) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, "pieces"]))
+        return name
+
+    def constant(self, value: Any) -> str:
+        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
+        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), f"c{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output, domain = f"n{len(self._nodes)}", "com.microsoft" if operator in _FUSED else ""
+        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
+        return output
+
+    def _quantised(self, rows: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Tensor]:
+        scale = rows.detach().abs().amax(dim=1).clamp(min=1e-8) / levels
+        return (rows.detach() / scale[:, None]).round().to(torch.int8), scale
+
+    def linear(self, x: str, weight: torch.Tensor, bias: torch.Tensor, quantise: bool = True) -> str:
+        if not quantise:
+            return self.node("Add", self.node("MatMul", x, self.constant(weight.T)), self.constant(bias))
+        # Seven bits: with eight, the products overflow on x86 processors that lack VNNI.
+        values, scale = self._quantised(weight, 64)
+        return self.node(
+            "DynamicQuantizeMatMul", x, self.constant(values.T), self.constant(scale), "", self.constant(bias)
+        )
+
+    def _add_and_norm(self, x: str, skip: str, norm: torch.nn.LayerNorm) -> str:
+        weights = self.constant(norm.weight), self.constant(norm.bias)
+        return self.node("SkipLayerNormalization", x, skip, *weights, epsilon=norm.eps)
+
+    def _embed(self, extra: str | None) -> str:
+        embeddings, ids = self._encoder.embeddings, self.input("ids")
+        values, scale = self._quantised(embeddings.word_embeddings.weight, 127)
+        words = self.node("Cast", self.node("Gather", self.constant(values), ids), to=TensorProto.FLOAT)
+        words = self.node("Mul", words, self.node("Gather", self.constant(scale[:, None]), ids))
+        places = embeddings.position_embeddings.weight[:256] + embeddings.token_type_embeddings.weight[0]
+        length = self.node("Shape", ids, start=1)
+        places = self.node("Slice", self.constant(places[None]), self.constant([0]), length, self.constant([1]))
+        return self._add_and_norm(self.node("Add", words, extra) if extra else words, places, embeddings.LayerNorm)
+
+    def encode(self, extra: str | None = None) -> str:
+        """The last hidden state. `extra` is added to the word embeddings."""
+        x, config = self._embed(extra), self._encoder.config
+        for layer in self._encoder.encoder.layer:
+            own, out = layer.attention.self, layer.attention.output
+            heads = [self.linear(x, part.weight, part.bias) for part in (own.query, own.key, own.value)]
+            attended = self.node("MultiHeadAttention", *heads, num_heads=config.num_attention_heads)
+            x = self._add_and_norm(self.linear(attended, out.dense.weight, out.dense.bias), x, out.LayerNorm)
+            wide = self.node("Gelu", self.linear(x, layer.intermediate.dense.weight, layer.intermediate.dense.bias))
+            x = self._add_and_norm(
+                self.linear(wide, layer.output.dense.weight, layer.output.dense.bias), x, layer.output.LayerNorm
+            )
+        return x
+
+    def save(self, output: str, path: Path) -> None:
+        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, "pieces", None])
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, [result], self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=8), path)
