@@ -1,0 +1,63 @@
+"""Steers sampling away from the source's wording, but never away from its facts.
+
+Asked to paraphrase, a small model mostly copies. A blanket penalty on repeats stops that, and also makes it alter
+names and numbers. This penalty falls on ordinary words only.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from reticent.style.engines.base import Request
+from reticent.style.lexicon import FUNCTION_WORDS, LOAD_BEARING_WORDS
+
+_BANNED = -100.0
+_WORD_START = re.compile(r" [a-z]+")
+# The penalty, as a share of the pressure, for going on with a run of 1, 2, or 3 and more copied tokens.
+_RUN_PENALTY = (0.0, 0.6, 1.2, 1.6)
+
+
+class Steering:
+    """Gives the logit biases for each step of one answer."""
+
+    def __init__(self, request: Request, encode: Callable[[str], list[int]], decode: Callable[[int], str]) -> None:
+        self._pressure = request.pressure
+        self._source = encode(" " + request.source) if request.source else []
+        self._replaceable: list[int] = []
+        self._constant: dict[int, float] = {}
+        if not request.source:
+            return
+        for position, token in enumerate(self._source):
+            text = decode(token)
+            word = text.strip()
+            if not _WORD_START.fullmatch(text) or word in LOAD_BEARING_WORDS:
+                continue
+            self._replaceable.append(position)
+            if word not in FUNCTION_WORDS and len(word) > 2:
+                self._avoid(word, encode)
+        for word in request.habits:
+            self._avoid(word, encode)
+        # A bracket or a digit that the source lacks could only start an invention.
+        for character in "[0123456789":
+            if character not in request.source:
+                for token in encode(character) + encode(" " + character):
+                    if decode(token).strip() == character:
+                        self._constant[token] = _BANNED
+
+    def _avoid(self, word: str, encode: Callable[[str], list[int]]) -> None:
+        # The capitalised form too, or the model dodges the penalty with a capital.
+        for form in (" " + word, " " + word.capitalize()):
+            tokens = encode(form)
+            if len(tokens) == 1 and (form.islower() or tokens[0] not in self._source):
+                self._constant[tokens[0]] = -self._pressure
+
+    def biases(self, answer: Sequence[int]) -> dict[int, float]:
+        """The bias of each affected token, given the tokens written so far."""
+        biases = dict(self._constant)
+        for position in self._replaceable:
+            run, longest = 0, min(len(_RUN_PENALTY) - 1, len(answer), position)
+            while run < longest and answer[-1 - run] == self._source[position - 1 - run]:
+                run += 1
+            token = self._source[position]
+            bias = self._constant.get(token, 0.0) - self._pressure * _RUN_PENALTY[run]
+            biases[token] = min(biases.get(token, 0.0), bias)
+        return biases

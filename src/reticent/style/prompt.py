@@ -1,0 +1,53 @@
+"""The chat that asks for a rewrite, in each of the voices that it can ask for.
+
+The memory picks the voice. Its reference texts are other people's writing, so they are never shown to the model:
+that is why none of their words can reach a rewrite.
+"""
+
+from dataclasses import dataclass
+
+_TASK = "Paraphrase the text with {words}. Keep every detail, number, pronoun and [TAG]. Add nothing."
+_CUE = "Paraphrase: "
+
+# The examples swap nearly every word and keep every clause. Freer ones teach a small model to summarise and invent.
+_SOURCES = (
+    "I was so tired after work that I just crashed on the couch and did not even eat dinner.",
+    "Although the committee had promised [NAME_1] a decision within 30 days, nothing has been heard since.",
+    "Why do you keep buying these things? We all know they are a total rip-off.",
+    "The rapid growth of cities like [LOCATION_1] was probably the main reason that his plan failed.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """A choice of words, and the example sources written with it."""
+
+    words: str
+    examples: tuple[str, ...]
+
+    def messages(self, text: str) -> tuple[tuple[str, str], ...]:
+        messages = [("system", _TASK.format(words=self.words))]
+        for source, answer in zip(_SOURCES, self.examples, strict=True):
+            messages += [("user", _CUE + source), ("assistant", answer)]
+        return (*messages, ("user", _CUE + text))
+
+
+FORMAL = Voice(
+    "synonyms",
+    (
+        "I was so exhausted following my shift that I simply collapsed on the sofa and did not have supper at all.",
+        "Even though the panel had guaranteed [NAME_1] a ruling in 30 days or less, no news has arrived from then on.",
+        "Why do you continue to purchase such items? All of us are aware that they are completely overpriced.",
+        "The quick expansion of urban areas such as [LOCATION_1] was likely the chief cause of the ruin of his scheme.",
+    ),
+)
+PLAIN = Voice(
+    "simple, everyday words",
+    (
+        "My job left me so worn out that I simply fell onto the sofa and skipped supper too.",
+        "The panel gave [NAME_1] its word that it would decide in 30 days or less, but no news has come yet.",
+        "What makes you go on paying for this stuff? All of us can see that it costs far too much.",
+        "His idea most likely went wrong mainly because big towns such as [LOCATION_1] grew so fast.",
+    ),
+)
+VOICES = (FORMAL, PLAIN)

@@ -1,0 +1,145 @@
+"""Finds one piece's rewrite: sample, check, steer harder or softer, and keep the best."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import regex
+
+from reticent.policy.meaning import embed
+from reticent.style.characters import clean_characters
+from reticent.style.checks import COPIED, copied_share, find_fault
+from reticent.style.encoders import unit, windows
+from reticent.style.engines import Engine, Request
+from reticent.style.masks import as_words
+from reticent.style.nli import CONTRADICTION, ENTAILMENT, Nli
+from reticent.style.pieces import Piece
+from reticent.style.prompt import Voice
+from reticent.style.rewards import Reward
+from reticent.style.rules import normalise
+
+_LEAST_ENTAILMENT = 0.5
+_MOST_CONTRADICTION = 0.1
+_LEAST_SIMILARITY = 0.45
+_FIRST_PRESSURE = 3.0
+_MOST_PRESSURE = 6.0
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    tries: int  # the most candidates for one piece
+    good_enough: float  # Stop early at a faithful candidate that repeats no more than this share of the wording.
+
+
+EFFORTS = {
+    "rules": Effort(0, 1.0),
+    "quick": Effort(3, 1.0),
+    "balanced": Effort(5, 0.35),
+    "thorough": Effort(10, 0.1),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    text: str = field(repr=False)
+    entailment: float | None = None  # None when no candidate passed, and `text` is from the rules
+    faults: Counter[str] = field(default_factory=Counter)
+
+
+def similarity(first: str, second: str) -> float:
+    """The MiniLM cosine of two texts of any length. It does not notice a flipped claim."""
+    vectors = [unit(np.mean([embed(part) for part in windows(text, 170)], axis=0)) for text in (first, second)]
+    return float(vectors[0] @ vectors[1])
+
+
+def by_rules(piece: Piece) -> str:
+    text = normalise(piece.text, opens_sentence=piece.opens_sentence)
+    return text if piece.closes_sentence else regex.sub(r"\.$", ",", text)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Search:
+    engine: Engine
+    nli: Nli
+    voice: Voice
+    reward: Reward
+    effort: Effort
+    seed: int
+
+    def run(self, piece: Piece) -> Outcome:
+        source = by_rules(piece)
+        passed: dict[str, float] = {}
+        failed: dict[str, str] = {}
+        faults: Counter[str] = Counter()
+        pressure = _FIRST_PRESSURE
+        for attempt in range(self.effort.tries):
+            answer = self.engine.generate(self._request(source, pressure, attempt))
+            candidate = _fit(answer or "", source, piece)
+            fault = "did not finish" if answer is None else failed.get(candidate) or find_fault(source, candidate)
+            if not fault and candidate not in passed:
+                fault, entailment = self._judge_meaning(source, candidate)
+                if not fault:
+                    passed[candidate] = entailment
+            if fault:
+                failed[candidate] = fault
+                faults[fault] += 1
+            elif copied_share(source, candidate) <= self.effort.good_enough:
+                break
+            # Pressure buys new wording and costs faithfulness, so it follows whichever was short.
+            pressure = min(pressure + 1, _MOST_PRESSURE) if fault in (None, COPIED) else pressure * 0.6
+        if not passed:
+            return Outcome(source, None, faults)
+        best = max(passed, key=lambda candidate: self.reward(source, candidate, passed[candidate]))
+        return Outcome(best, passed[best], faults)
+
+    def _request(self, source: str, pressure: float, attempt: int) -> Request:
+        # The seed depends on nothing but the piece, so the order in which threads arrive cannot change a result.
+        digest = hashlib.sha256(f"{self.seed} {attempt} {source}".encode()).digest()
+        return Request(
+            self.voice.messages(source),
+            source,
+            pressure,
+            self.reward.own.habits if self.reward.own else frozenset(),
+            temperature=min(0.3 + 0.1 * attempt, 0.7),
+            max_tokens=16 + len(source) // 3 + 2 * len(regex.findall(r"[^A-Za-z ]", source)),
+            seed=int.from_bytes(digest[:4]) >> 1,
+        )
+
+    def _judge_meaning(self, source: str, candidate: str) -> tuple[str | None, float]:
+        """The fault, if any, and the weaker of the two directions' entailment."""
+        source, candidate = as_words(source, candidate)
+        if similarity(source, candidate) < _LEAST_SIMILARITY:
+            return "changed the subject", 0.0
+        weakest = 1.0
+        for premise, hypothesis, fault in (
+            (candidate, source, "dropped a claim"),
+            (source, candidate, "added a claim"),
+        ):
+            verdict = self.nli.probabilities(premise, hypothesis)
+            if verdict[CONTRADICTION] > _MOST_CONTRADICTION:
+                return "contradicted the text", 0.0
+            if verdict[ENTAILMENT] < _LEAST_ENTAILMENT:
+                return fault, 0.0
+            weakest = min(weakest, float(verdict[ENTAILMENT]))
+        return None, weakest
+
+
+def _fit(answer: str, source: str, piece: Piece) -> str:
+    """Normalise an answer, and give it the source's edges, so that it fits between its neighbours."""
+    text = clean_characters(answer).strip()
+    if '"' not in source:
+        text = text.replace('"', "")
+    text = normalise(text, opens_sentence=piece.opens_sentence)
+    # Quotations and brackets can run across pieces, so the marks at the edges are the source's.
+    if source.count('"') % 2 != text.count('"') % 2:
+        if source.startswith('"') != text.startswith('"'):
+            text = '"' + text if source.startswith('"') else text[1:]
+        elif source.endswith('"') != text.endswith('"'):
+            text = text + '"' if source.endswith('"') else text[:-1]
+    if not regex.search(r"[.?][\"')]*$", source):
+        text = text.rstrip(".,;:") + source[len(source.rstrip(",;:")) :]
+    first_word = regex.match(r"\p{Lu}\p{Ll}*\b", text)
+    if source[:1].islower() and first_word and first_word[0] != "I" and first_word[0] not in source:
+        text = text[0].lower() + text[1:]
+    return text
