@@ -118,7 +118,9 @@ def _persons(text: str) -> set[str]:
 
 
 def _changes_speaker(source: str, candidate: str) -> bool:
-    return _persons(source) != _persons(candidate)
+    # Without its quotation marks, someone else's "I" would become the author's.
+    unquotes = '"' in source and '"' not in candidate and _persons(source) & {"I", "we", "you"}
+    return bool(unquotes) or _persons(source) != _persons(candidate)
 
 
 def _answers(source: str, candidate: str) -> bool:

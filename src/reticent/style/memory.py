@@ -206,7 +206,8 @@ class StyleMemory:
             memory.texts = list(header["texts"])
             memory.history = {source: HistoryEntry(**entry) for source, entry in header["history"].items()}
             shapes_agree = centroids.ndim == 2 and weights.shape == (len(centroids),) == (len(memory.texts),)
-            if not (shapes_agree and weights.min() > 0 and np.isfinite(centroids).all() and math.isfinite(threshold)):
+            finite = np.isfinite(centroids).all() and math.isfinite(threshold)
+            if not (shapes_agree and finite and weights.min() > 0 and radii.local > 0):
                 raise ValueError("impossible values")
         except InputError:
             raise

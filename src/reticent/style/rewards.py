@@ -54,7 +54,7 @@ class Reward:
         if self.own:
             words = words_of(candidate)
             privacy += scale * distances(vector, self.own.vector[None])[0, 0]
-            privacy -= sum(word in self.own.habits for word in words) / max(len(words), 1)
+            privacy -= 4 * sum(word in self.own.habits for word in words) / max(len(words), 1)
         # As in STAMP, a conspicuous author gives up a little meaning for more privacy.
         privacy_weight, meaning_weight = (1.5, 0.8) if self.is_outlier else (1.0, 1.0)
         return float(privacy_weight * privacy + meaning_weight * entailment)

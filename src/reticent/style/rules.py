@@ -16,7 +16,7 @@ _WORD = regex.compile(r"(?<![\w\[/@#.'-])\p{L}+(?:['-]\p{L}+)*(?![\w\]/@]|\.\w)"
 _SHOUTED_RUN = regex.compile(r"(?<![\w\[])\p{Lu}[\p{Lu}']*(?:[ ,]+\p{Lu}[\p{Lu}']*(?![\w\]]))+")
 _STRETCH = regex.compile(r"(\p{L})\1{2,}", regex.IGNORECASE)
 _NOISE = regex.compile(
-    r"""(?<![\w/@#-]) (?: l+o+l+z? | lmf?ao+ | rofl | omf?g+ | a?(?:ha){2,}h? | (?:he){2,}h? | heh
+    r"""(?<![\w/@#-]|\d[ ]) (?: l+o+l+z? | lmf?ao+ | rofl | omf?g+ | a?(?:ha){2,}h? | (?:he){2,}h? | heh
                        | um+ | uh+ | hm{2,} )
         (?![\w/@-]) ,?
       | (?<![^\s.!?]) (?: [:;=][-']?[()DPp]+ | (?-i:[xX]D+) | <3+ | \^_*\^ | -_+- ) (?=[\s.!?]|$)
@@ -27,10 +27,10 @@ _PUNCTUATION = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[!?]*\?[!?]*", "?"),
-        (r"!+(?!=)", "."),
-        (r" ?\.(?: ?\.)+ ?(?=\p{Ll}|\d)", ", "),
-        (r"\.(?: ?\.)+(?=[\p{Lu}\[])", ". "),
-        (r"\.(?: ?\.)+", "."),
+        (r"!++(?!=|(?<=\d!) \p{Ll})", "."),
+        (r" ?\.(?: ?\.)+ ?(?=\p{Ll})", ", "),
+        (r"\.(?: ?\.)+(?=[\p{Lu}\[])|(?<![\d.])\.{2,}(?=\d)", ". "),
+        (r"(?<!\.)\.(?: ?\.)++(?!\d)", "."),
         (r"(?<=[\p{L}\]\"')])(?: ?-{2,} ?| - )(?=[\p{L}\[\"'(])", ", "),
         (r"(?<![\w*])(\*{1,3})(\p{L}[^*\n]{0,80}?(?<=\S))\1(?![\w*])", r"\2"),
         (r"(?<=\s)&(?=\s)", "and"),
@@ -38,10 +38,10 @@ _PUNCTUATION = [
         (r"\bw/ ", "with "),
         (r"\bb/c\b", "because"),
         (r"\s+", " "),
-        (r" (?=[,;:.?)]+(?:\s|$))|(?<=\() ", ""),
+        (r" (?=[,;]|[:.?)]+(?:\s|$))|(?<=\() ", ""),
         (r"(?<=\p{L}[,;?])(?=\p{L})|(?<=\p{Ll}{2}\.)(?=\p{Lu}\p{Ll})", " "),
         (r"([,;])[,;]+", r"\1"),
-        (r"[,;]+(?=[.?])|(?<=[.?])\.|(?<=\?),|^[ ,;]+|^[.?]+(?= |$)", ""),
+        (r"[,;]+(?=[.?])|(?<=[.?])\.(?!\.*\d)|(?<=\?),|^[ ,;]+|^[.?]+(?= |$)", ""),
     ]
 ]
 _PARTICIPLE = r"(?:been|got|had|gotten|become|begun|come|taken|given|seen)\b"
@@ -77,7 +77,7 @@ _CONTRACTIONS = [
 ]
 _CHAT_PRONOUNS = regex.compile(r"(?<![\w'./(-])(u|ur|i)(?=[ ,?']|\.(?!\w)|$)(?! ?[=<>+*/])")
 _SENTENCE_START = regex.compile(
-    r"(?<=(?:[\p{L}\d\])]{4}|\b(?:it|me|so|to|do|go|is|up|too|you|now|day|out))\.\"? |\? )\p{Ll}"
+    r"(?<=(?:[\p{L}\d]{4}|[\])]|\b(?:it|me|so|to|do|go|is|up|too|you|now|day|out))\.\"? |\? )\p{Ll}"
 )
 _FIRST_LETTER = regex.compile(r"^([\"'(]*)(\p{Ll})(?!\p{Ll}*\p{Lu})")
 

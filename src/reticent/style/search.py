@@ -36,7 +36,7 @@ EFFORTS = {
     "rules": Effort(0, 1.0),
     "quick": Effort(3, 1.0),
     "balanced": Effort(5, 0.35),
-    "thorough": Effort(10, 0.1),
+    "thorough": Effort(8, -1.0),
 }
 
 

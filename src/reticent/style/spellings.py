@@ -14,7 +14,7 @@ def _table(text: str) -> dict[str, str]:
 # A variant belongs here only if it has no other common meaning.
 VARIANTS = _table(
     """gonna=going to, wanna=want to, gotta=got to, kinda=kind of, sorta=sort of, outta=out of, lotsa=lots of,
-    dunno=do not know, lemme=let me, gimme=give me, cuz coz bc cos bcuz becuase becasue beacuse=because,
+    dunno=do not know, lemme=let me, gimme=give me, cuz coz bcuz becuase becasue beacuse=because,
     tho=though, altho=although, thru=through, til=until, ppl=people, pls plz=please, thx thanx thnx=thanks,
     prolly probly=probably, rly realy=really, tonite=tonight, nite=night, luv=love, wat wut=what, wen=when,
     abt=about, tmrw tomorow tommorow tommorrow=tomorrow, yall y'all=you all, yeah yep yup yea=yes, nope nah=no,
@@ -33,7 +33,7 @@ VARIANTS = _table(
     grey=gray, whisky=whiskey, programme=program, programmes=programs, defence=defense, offence=offense,
     licence=license, practise=practice, cheque=check, tyre=tire, tyres=tires, aluminium=aluminum, jewellery=jewelry,
     sceptical=skeptical, judgement=judgment, ageing=aging, learnt=learned, spelt=spelled, dreamt=dreamed,
-    catalogue=catalog, maths=math, mum=mom, aeroplane=airplane, enrol=enroll, fulfil=fulfill, cosy=cozy,
+    catalogue=catalog, maths=math, aeroplane=airplane, enrol=enroll, fulfil=fulfill, cosy=cozy,
     analyse=analyze, analysed=analyzed, analysing=analyzing, centred=centered, e-mail=email, e-mails=emails,
     dont=do not, doesnt=does not, didnt=did not, isnt=is not, arent=are not, wasnt=was not, werent=were not,
     havent=have not, hasnt=has not, hadnt=had not, couldnt=could not, wouldnt=would not, shouldnt=should not,

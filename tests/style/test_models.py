@@ -1,0 +1,224 @@
+"""The engines, checks and encoders with real models: the smallest there are."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import numpy as np
+import pytest
+
+from reticent import InputError, Rewriter
+from reticent.style import hub
+from reticent.style.checks import copied_share
+from reticent.style.encoders import load_encoder
+from reticent.style.engines import Request, load_local_engine
+from reticent.style.engines.gguf_files import convert, find_gguf
+from reticent.style.memory import StyleMemory
+from reticent.style.nli import NLI_MODEL, Nli
+from reticent.style.prompt import FORMAL
+from reticent.style.risk import ATTRIBUTES, attribute_risk
+
+pytestmark = pytest.mark.slow
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SENTENCE = "The old bridge was closed because the engineers found several large cracks."
+QUESTION = Request((("user", "What is the capital of France?"),), temperature=0.01, max_tokens=24)
+
+
+@pytest.fixture(scope="module")
+def embedded():
+    return load_local_engine("llama.cpp", MODEL, threads=1)
+
+
+@pytest.fixture(scope="module")
+def nli():
+    return Nli()
+
+
+@pytest.fixture(autouse=True)
+def _one_nli_model(nli, monkeypatch):
+    monkeypatch.setattr("reticent.style.rewriter.Nli", lambda: nli)
+
+
+def paraphrase(engine, pressure, seed=0):
+    return engine.generate(Request(FORMAL.messages(SENTENCE), SENTENCE, pressure, seed=seed))
+
+
+def test_nli_in_numpy_agrees_with_transformers(nli):
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(NLI_MODEL)
+    model = AutoModelForSequenceClassification.from_pretrained(NLI_MODEL)
+    for pair in [(SENTENCE, "The bridge may be unsafe."), ("It rained, and we stayed in. " * 20, "We were bored.")]:
+        expected = model(**tokenizer(*pair, return_tensors="pt")).logits.log_softmax(-1)[0].detach().numpy()
+        assert np.log(nli.probabilities(*pair)) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("source", "candidate", "fault"),
+    [
+        (SENTENCE, "Inspectors discovered a number of big fractures, so the aged bridge was shut.", None),
+        (SENTENCE, "Inspectors discovered no big fractures, so the aged bridge stayed open.", "contradicted"),
+        (SENTENCE, "Authorities have shut an aged bridge to all use.", "dropped a claim"),
+        (
+            "The old bridge was closed for repairs today.",
+            "Today the aged bridge was shut for mending after a crash.",
+            "added",
+        ),
+        ("[NAME_1] stole the money from [NAME_2].", "[NAME_2] robbed [NAME_1] of cash.", "contradicted"),
+    ],
+    ids=["faithful", "flipped", "dropped", "added", "roles-swapped"],
+)
+def test_nli_lets_only_the_same_claims_through(script, guard, source, candidate, fault):
+    result = Rewriter(engine=script(candidate), guard=guard).rewrite(source)
+    assert result.text == (source if fault else candidate)
+    assert [fault in warning for warning in result.warnings] == [True] * bool(fault)
+
+
+def test_risk_sees_what_a_text_gives_away_and_combines_sentences(nli):
+    risk = attribute_risk("I am a devout Muslim. The train was late.", nli, by_sentence=True)
+    first, second = (span["religion"] for span in risk.spans)
+    assert first > 0.9
+    assert risk.attributes["religion"] == pytest.approx(1 - (1 - first) * (1 - second))
+    assert risk.risk == pytest.approx(sum(ATTRIBUTES[name][0] * p for name, p in risk.attributes.items()) / 7)
+    assert sum(len(labels) for _, labels in ATTRIBUTES.values()) == 35
+
+
+def test_the_converted_model_answers_as_the_original_does(embedded):
+    answer = embedded.generate(QUESTION)
+    assert "Paris" in answer
+    assert load_local_engine("transformers", MODEL).generate(QUESTION) == answer
+
+
+def test_pressure_stops_the_copying(embedded):
+    def copied(pressure):
+        return np.mean([copied_share(SENTENCE, paraphrase(embedded, pressure, seed) or "") for seed in range(3)])
+
+    assert copied(4) < copied(0) - 0.3
+
+
+def test_a_seed_repeats_an_answer_whatever_came_between(embedded):
+    first = paraphrase(embedded, 3, seed=5)
+    with ThreadPoolExecutor(2) as pool:
+        other, again = pool.submit(embedded.generate, QUESTION), pool.submit(paraphrase, embedded, 3, 5)
+    assert (again.result(), "Paris" in other.result()) == (first, True)
+    assert len({paraphrase(embedded, 3, seed) for seed in range(4)}) > 1
+
+
+def test_an_answer_that_does_not_fit_is_not_returned_in_part(embedded):
+    assert embedded.generate(Request(QUESTION.messages, max_tokens=2)) is None
+    assert embedded.generate(Request((("user", "word " * 2000),))) is None
+
+
+def test_after_the_first_run_the_command_needs_neither_a_socket_nor_torch(embedded):
+    program = f"""
+import glob, os, sys
+sys.modules["torch"] = None
+used = []
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and used.append(event))
+from reticent import Rewriter
+rewriter = Rewriter({MODEL!r}, effort="quick", threads=1)
+result = rewriter.rewrite("pls write to ada@example.org about the broken door!!")
+sockets = [path for path in glob.glob("/proc/self/fd/*") if "socket" in os.path.realpath(path) and int(path[14:]) > 2]
+print(used, sockets, "[EMAIL_1]" in result.text)
+"""
+    variables = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    finished = subprocess.run(
+        [sys.executable, "-c", program], env=variables, capture_output=True, text=True, check=True
+    )
+    assert (finished.stdout, finished.stderr) == ("[] [] True\n", "")
+
+
+def test_damaged_models_are_named(tmp_path):
+    (tmp_path / "cut.gguf").write_bytes(find_gguf(MODEL).read_bytes()[:5_000_000])
+    with pytest.raises(InputError, match="damaged"):
+        load_local_engine(None, str(tmp_path / "cut.gguf"))
+    folder = tmp_path / "model"
+    folder.mkdir()
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(hub.fetch(MODEL, [name]) / name, folder)
+    (folder / "model.safetensors").write_bytes(b"not weights")
+    for load in (lambda: convert(folder, tmp_path / "out.gguf"), lambda: Nli(str(folder))):
+        with pytest.raises(InputError, match="damaged"):
+            load()
+    with pytest.raises(InputError, match="damaged"):
+        load_local_engine("transformers", str(folder))
+    assert not list(tmp_path.glob("out*"))
+    (folder / "config.json").write_text('{"model_type": "gpt2"}')
+    with pytest.raises(InputError, match="only Llama-family"):
+        convert(folder, tmp_path / "out.gguf")
+
+
+def test_an_adapter_changes_the_answer(tmp_path):
+    import torch
+    from peft import LoraConfig, get_peft_model
+    from transformers import AutoModelForCausalLM
+
+    torch.manual_seed(0)
+    lora = LoraConfig(r=2, lora_alpha=64, target_modules=["v_proj"], init_lora_weights=False)
+    get_peft_model(AutoModelForCausalLM.from_pretrained(MODEL), lora).save_pretrained(tmp_path)
+    assert "Paris" not in (load_local_engine(None, str(tmp_path)).generate(QUESTION) or "")
+
+
+def test_a_sentence_transformers_encoder_brings_its_own_memory(guard, tmp_path):
+    encoder = load_encoder("sentence-transformers/all-MiniLM-L6-v2")
+    assert (
+        Rewriter(effort="rules", encoder=encoder, guard=guard).rewrite("u r gonna luv it").scores.style_distance > 0.05
+    )
+    StyleMemory.build([SENTENCE, "A second text."], encoder).save(tmp_path / "crowd")
+    with pytest.raises(InputError, match="all-MiniLM-L6-v2"):
+        Rewriter(effort="rules", memory=tmp_path / "crowd", guard=guard)
+    filler = "The meeting was long. " * 100
+    first, second = encoder.encode([filler + "Whales sing. " * 50, filler + "Taxes rose. " * 50])
+    assert not np.allclose(first, second, atol=1e-3)  # The end of a long text counts too.
+
+
+@pytest.fixture
+def llama_server():
+    if not shutil.which("llama-server") and not os.environ.get("CI"):
+        pytest.skip("llama-server is not installed")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [
+        "llama-server",
+        "-m",
+        find_gguf(MODEL),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "-c",
+        1024,
+        "-t",
+        1,
+        "-np",
+        1,
+    ]
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(300):
+                with suppress(httpx.HTTPError):
+                    if httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success:
+                        break
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def test_a_real_llama_server(llama_server, cli):
+    from reticent.style.engines.endpoint import EndpointEngine
+
+    assert "Paris" in EndpointEngine(llama_server).generate(QUESTION)
+    status, out, _ = cli("rewrite", SENTENCE, "--endpoint", llama_server, "--effort", "quick", "--seed", 1, "--json")
+    report = json.loads(out)
+    assert status == 0
+    assert (report["text"] == SENTENCE) == bool(report["warnings"])
