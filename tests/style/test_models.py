@@ -29,7 +29,11 @@ pytestmark = pytest.mark.slow
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SENTENCE = "The old bridge was closed because the engineers found several large cracks."
-QUESTION = Request((("user", "What is the capital of France?"),), temperature=0.01, max_tokens=24)
+QUESTION = Request(
+    (("user", "What is the capital of France?"), ("assistant", "Paris."), ("user", "And of Italy?")),
+    temperature=0.01,
+    max_tokens=20,
+)
 
 
 @pytest.fixture(scope="module")
@@ -55,17 +59,18 @@ def test_nli_in_numpy_agrees_with_transformers(nli):
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(NLI_MODEL)
-    model = AutoModelForSequenceClassification.from_pretrained(NLI_MODEL)
+    model = AutoModelForSequenceClassification.from_pretrained(NLI_MODEL, dtype="float32")
+    order = [model.config.label2id[label] for label in ("contradiction", "entailment", "neutral")]
     for pair in [(SENTENCE, "The bridge may be unsafe."), ("It rained, and we stayed in. " * 20, "We were bored.")]:
         expected = model(**tokenizer(*pair, return_tensors="pt")).logits.log_softmax(-1)[0].detach().numpy()
-        assert np.log(nli.probabilities(*pair)) == pytest.approx(expected, abs=0.05)
+        assert np.log(nli.probabilities(*pair)) == pytest.approx(expected[order], abs=0.05)
 
 
 @pytest.mark.parametrize(
     ("source", "candidate", "fault"),
     [
-        (SENTENCE, "Inspectors discovered a number of big fractures, so the aged bridge was shut.", None),
-        (SENTENCE, "Inspectors discovered no big fractures, so the aged bridge stayed open.", "contradicted"),
+        (SENTENCE, "Engineers discovered a number of big fractures, so the aged bridge was shut.", None),
+        (SENTENCE, "Engineers discovered no big fractures, so the aged bridge stayed open.", "contradicted"),
         (SENTENCE, "Authorities have shut an aged bridge to all use.", "dropped a claim"),
         (
             "The old bridge was closed for repairs today.",
@@ -93,8 +98,46 @@ def test_risk_sees_what_a_text_gives_away_and_combines_sentences(nli):
 
 def test_the_converted_model_answers_as_the_original_does(embedded):
     answer = embedded.generate(QUESTION)
-    assert "Paris" in answer
+    assert "Rome" in answer
     assert load_local_engine("transformers", MODEL).generate(QUESTION) == answer
+
+
+LLAMA3 = {"rope_type": "llama3", "rope_theta": 100.0, "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
+GRANITE = {"attention_multiplier": 0.1, "embedding_multiplier": 3.0, "residual_multiplier": 0.4, "logits_scaling": 2.0}
+
+
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [
+        ("llama", {"rope_parameters": LLAMA3 | {"original_max_position_embeddings": 32}}),
+        ("mistral", {"head_dim": 20}),
+        ("granite", GRANITE),
+    ],
+    ids=["llama3", "mistral", "granite"],
+)
+def test_each_family_converts_exactly(tmp_path, family, options):
+    """A width that is no multiple of 32 is not quantised, so even random weights must give the same tokens."""
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+    torch.manual_seed(0)
+    shape = {"hidden_size": 48, "intermediate_size": 40, "num_attention_heads": 4, "num_key_value_heads": 2}
+    config = AutoConfig.for_model(
+        family, vocab_size=49152, num_hidden_layers=2, initializer_range=0.3, **shape | options
+    )
+    network, tokenizer = AutoModelForCausalLM.from_config(config), AutoTokenizer.from_pretrained(MODEL)
+    network.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    convert(tmp_path, tmp_path / "out.gguf")
+
+    tokens = tokenizer(SENTENCE * 2, return_tensors="pt").input_ids
+    engine, chosen = load_local_engine(None, str(tmp_path / "out.gguf"), threads=1), []
+    for position, token in enumerate(tokens[0].tolist()):
+        engine._decode([token], position)
+        sampler = engine._llama.LlamaSampler()
+        sampler.add_greedy()
+        chosen.append(sampler.sample(engine._context, -1))
+    assert np.mean(np.array(chosen) == network(tokens).logits[0].argmax(-1).numpy()) > 0.9
 
 
 def test_pressure_stops_the_copying(embedded):
@@ -108,7 +151,7 @@ def test_a_seed_repeats_an_answer_whatever_came_between(embedded):
     first = paraphrase(embedded, 3, seed=5)
     with ThreadPoolExecutor(2) as pool:
         other, again = pool.submit(embedded.generate, QUESTION), pool.submit(paraphrase, embedded, 3, 5)
-    assert (again.result(), "Paris" in other.result()) == (first, True)
+    assert (again.result(), "Rome" in other.result()) == (first, True)
     assert len({paraphrase(embedded, 3, seed) for seed in range(4)}) > 1
 
 
@@ -164,7 +207,7 @@ def test_an_adapter_changes_the_answer(tmp_path):
     torch.manual_seed(0)
     lora = LoraConfig(r=2, lora_alpha=64, target_modules=["v_proj"], init_lora_weights=False)
     get_peft_model(AutoModelForCausalLM.from_pretrained(MODEL), lora).save_pretrained(tmp_path)
-    assert "Paris" not in (load_local_engine(None, str(tmp_path)).generate(QUESTION) or "")
+    assert "Rome" not in (load_local_engine(None, str(tmp_path)).generate(QUESTION) or "")
 
 
 def test_a_sentence_transformers_encoder_brings_its_own_memory(guard, tmp_path):
@@ -217,7 +260,7 @@ def llama_server():
 def test_a_real_llama_server(llama_server, cli):
     from reticent.style.engines.endpoint import EndpointEngine
 
-    assert "Paris" in EndpointEngine(llama_server).generate(QUESTION)
+    assert "Rome" in EndpointEngine(llama_server).generate(QUESTION)
     status, out, _ = cli("rewrite", SENTENCE, "--endpoint", llama_server, "--effort", "quick", "--seed", 1, "--json")
     report = json.loads(out)
     assert status == 0

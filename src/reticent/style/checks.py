@@ -11,8 +11,8 @@ from reticent.style.lexicon import (
     MEASURE_WORDS,
     NUMBER_WORDS,
     ORDINAL_WORDS,
-    PERSONS,
     SCALE_WORDS,
+    persons_of,
     words_of,
 )
 from reticent.style.masks import TAG
@@ -112,15 +112,10 @@ def _invents_entity(source: str, candidate: str) -> bool:
     return any(name[:5] not in known and name.rstrip("s") not in known and name not in FUNCTION_WORDS for name in names)
 
 
-def _persons(text: str) -> set[str]:
-    words = set(regex.findall(r"\p{L}+", regex.sub(r"\bUS\b", "", text).lower()))
-    return {person for person, forms in PERSONS.items() if words & forms}
-
-
 def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
-    unquotes = '"' in source and '"' not in candidate and _persons(source) & {"I", "we", "you"}
-    return bool(unquotes) or _persons(source) != _persons(candidate)
+    unquotes = '"' in source and '"' not in candidate and persons_of(source) & {"I", "we", "you"}
+    return bool(unquotes) or persons_of(source) != persons_of(candidate)
 
 
 def _answers(source: str, candidate: str) -> bool:

@@ -22,6 +22,13 @@ PERSONS = {
     "she": word_set("she her hers herself"),
 }
 
+
+def persons_of(text: str) -> set[str]:
+    """Which of PERSONS the text speaks of."""
+    words = set(regex.findall(r"\p{L}+", regex.sub(r"\bUS\b", "", text).lower()))
+    return {person for person, forms in PERSONS.items() if words & forms}
+
+
 NUMBER_WORDS = {
     **{
         word: value

@@ -13,7 +13,8 @@ from tokenizers import Tokenizer
 from reticent.errors import InputError
 from reticent.style import hub
 
-NLI_MODEL = "cross-encoder/nli-deberta-v3-small"
+# Trained on adversarial pairs too, it notices an added or dropped clause that nli-deberta-v3-small lets through.
+NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 
@@ -41,7 +42,7 @@ class Nli:
         self._tokenizer.no_truncation()
         self._file = safe_open(folder / "model.safetensors", "np")
         self._file_lock = threading.Lock()
-        # The word table is two thirds of the file, so it stays on disk and rows are read as they are needed.
+        # The word table is half of the file, so it stays on disk and rows are read as they are needed.
         self._word = lru_cache(maxsize=8192)(self._read_word)
         keys = self._file.keys()
         self._weights = {key: self._file.get_tensor(key).astype(np.float32) for key in keys if key != _WORDS}

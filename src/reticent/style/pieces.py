@@ -105,8 +105,7 @@ def _continues(first_marker: str, previous: str, marker: str, content: str) -> b
 def _cut_prose(line: str) -> Iterator[Piece | str]:
     sentences: list[str] = []
     for sentence in _sentences(line):
-        lengths = (len(sentences[-1].split()), len(sentence.split())) if sentences else None
-        if lengths and min(lengths) < _SHORT and sum(lengths) <= _JOINED:
+        if sentences and _belong_together(sentences[-1], sentence):
             sentences[-1] += " " + sentence
         else:
             sentences.append(sentence)
@@ -117,6 +116,13 @@ def _cut_prose(line: str) -> Iterator[Piece | str]:
                 yield " "
             has_prose = WORD.search(TAG.sub("", clause))
             yield Piece(clause, index == 0, index == len(clauses) - 1) if has_prose else clause
+
+
+def _belong_together(first: str, second: str) -> bool:
+    lengths = len(first.split()), len(second.split())
+    # A quotation that opens or closes between the two would lose its mark in the middle of a piece.
+    at_quotation = (first.endswith('"') and first.count('"') % 2) or (second.startswith('"') and second.count('"') % 2)
+    return min(lengths) < _SHORT and sum(lengths) <= _JOINED and not at_quotation
 
 
 def _sentences(line: str) -> list[str]:

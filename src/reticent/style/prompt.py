@@ -42,12 +42,12 @@ FORMAL = Voice(
     ),
 )
 PLAIN = Voice(
-    "simple, everyday words",
+    "short, simple synonyms",
     (
-        "My job left me so worn out that I simply fell onto the sofa and skipped supper too.",
-        "The panel gave [NAME_1] its word that it would decide in 30 days or less, but no news has come yet.",
-        "What makes you go on paying for this stuff? All of us can see that it costs far too much.",
-        "His idea most likely went wrong mainly because big towns such as [LOCATION_1] grew so fast.",
+        "I felt so worn out once my job was done that I simply fell onto the sofa and had no supper at all.",
+        "The board had told [NAME_1] that it would decide in 30 days or less, but no news has come from then on.",
+        "Why do you go on paying for this stuff? All of us can see that it costs far too much.",
+        "The fast rise of big towns such as [LOCATION_1] was most likely the top cause of his idea going wrong.",
     ),
 )
 VOICES = (FORMAL, PLAIN)

@@ -12,6 +12,7 @@ from reticent.style.characters import clean_characters
 from reticent.style.checks import COPIED, copied_share, find_fault
 from reticent.style.encoders import unit, windows
 from reticent.style.engines import Engine, Request
+from reticent.style.lexicon import words_of
 from reticent.style.masks import as_words
 from reticent.style.nli import CONTRADICTION, ENTAILMENT, Nli
 from reticent.style.pieces import Piece
@@ -29,14 +30,15 @@ _MOST_PRESSURE = 6.0
 @dataclass(frozen=True, slots=True)
 class Effort:
     tries: int  # the most candidates for one piece
-    good_enough: float  # Stop early at a faithful candidate that repeats no more than this share of the wording.
+    choices: int  # Stop when this many have passed,
+    good_enough: float  # or at one that repeats no more than this share of the source's wording.
 
 
 EFFORTS = {
-    "rules": Effort(0, 1.0),
-    "quick": Effort(3, 1.0),
-    "balanced": Effort(5, 0.35),
-    "thorough": Effort(8, -1.0),
+    "rules": Effort(0, 0, 0.0),
+    "quick": Effort(3, 1, 1.0),
+    "balanced": Effort(5, 2, 0.3),
+    "thorough": Effort(10, 5, -1.0),
 }
 
 
@@ -84,7 +86,7 @@ class Search:
             if fault:
                 failed[candidate] = fault
                 faults[fault] += 1
-            elif copied_share(source, candidate) <= self.effort.good_enough:
+            elif attempt + 1 - faults.total() >= self.effort.choices or self._is_good_enough(source, candidate):
                 break
             # Pressure buys new wording and costs faithfulness, so it follows whichever was short.
             pressure = min(pressure + 1, _MOST_PRESSURE) if fault in (None, COPIED) else pressure * 0.6
@@ -92,6 +94,10 @@ class Search:
             return Outcome(source, None, faults)
         best = max(passed, key=lambda candidate: self.reward(source, candidate, passed[candidate]))
         return Outcome(best, passed[best], faults)
+
+    def _is_good_enough(self, source: str, candidate: str) -> bool:
+        has_habit = self.reward.own and not self.reward.own.habits.isdisjoint(words_of(candidate))
+        return copied_share(source, candidate) <= self.effort.good_enough and not has_habit
 
     def _request(self, source: str, pressure: float, attempt: int) -> Request:
         # The seed depends on nothing but the piece, so the order in which threads arrive cannot change a result.
@@ -132,7 +138,9 @@ def _fit(answer: str, source: str, piece: Piece) -> str:
         text = text.replace('"', "")
     text = normalise(text, opens_sentence=piece.opens_sentence)
     # Quotations and brackets can run across pieces, so the marks at the edges are the source's.
-    if source.count('"') % 2 != text.count('"') % 2:
+    if '"' not in text and regex.fullmatch(r'"[^"]*"', source):
+        text = f'"{text}"'
+    elif source.count('"') % 2 != text.count('"') % 2:
         if source.startswith('"') != text.startswith('"'):
             text = '"' + text if source.startswith('"') else text[1:]
         elif source.endswith('"') != text.endswith('"'):

@@ -17,7 +17,7 @@ from reticent.storage import cache_dir, write_atomic
 from reticent.style import hub
 
 _FORMAT = 1  # Part of a converted file's name: raise it when `convert` changes what it writes.
-_FAMILIES = ("llama", "mistral")
+_FAMILIES = ("llama", "mistral", "granite")
 _PREFERRED = ("q4_0", "q4_k_m", "q8_0")  # Q4_0 has llama.cpp's fastest CPU kernels.
 _SMALL_MODEL = 2e9  # bytes of weights below which 4 bits cost too much quality
 
@@ -70,7 +70,7 @@ def convert(folder: Path, target: Path) -> None:
 
     config = _read_config(folder)
     partial = target.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, "granite" if config["model_type"] == "granite" else "llama")
     try:
         _write_shape(writer, config)
         _write_tokenizer(writer, folder, config)
@@ -122,6 +122,11 @@ def _write_shape(writer: Any, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base(config["rope"]["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    if config["model_type"] == "granite":  # Llama, with four constants
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _write_tokenizer(writer: Any, folder: Path, config: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
 
 from reticent.errors import InputError, ReticentError, require_extra
@@ -63,12 +64,18 @@ class LlamaCppEngine:
                 raise
 
     def _generate(self, request: Request) -> str | None:
-        prompt = self._tokenize_chat(request.messages, open_turn=True)
+        prompt = self._tokenize_chat(request.messages)
         if len(prompt) + request.max_tokens > _CONTEXT:
             return None
-        opening = self._tokenize_chat(request.messages[:-1], open_turn=False)
-        if prompt[: len(opening)] != opening:
-            opening = []
+        # The opening is what the prompt shares with one that lacks the user's text, so it can be kept for the next.
+        role, content = request.messages[-1]
+        cue = (
+            content.removesuffix(request.source).rstrip() if request.source and content.endswith(request.source) else ""
+        )
+        blank = self._tokenize_chat((*request.messages[:-1], (role, cue)))
+        opening = [
+            token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(blank, prompt[:-1], strict=False))
+        ]
         self._read_opening(opening)
         question = prompt[len(opening) : -1]
         if question != self._question:
@@ -125,13 +132,9 @@ class LlamaCppEngine:
             self._batch.add(token, position + offset, [0], offset == len(tokens) - 1)
         self._context.decode(self._batch)
 
-    def _tokenize_chat(self, messages: tuple[tuple[str, str], ...], *, open_turn: bool) -> list[int]:
-        if not messages:
-            return []
+    def _tokenize_chat(self, messages: tuple[tuple[str, str], ...]) -> list[int]:
         turns = [self._llama.LlamaChatMessage(role=role, content=content) for role, content in messages]
-        return list(
-            self._vocabulary.tokenize(self._model.chat_apply_template(self._template, turns, open_turn), True, True)
-        )
+        return list(self._vocabulary.tokenize(self._model.chat_apply_template(self._template, turns, True), True, True))
 
     def _read_token(self, token: int) -> str:
         try:

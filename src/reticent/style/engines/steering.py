@@ -7,8 +7,9 @@ names and numbers. This penalty falls on ordinary words only.
 import re
 from collections.abc import Callable, Sequence
 
+from reticent.style.checks import numbers
 from reticent.style.engines.base import Request
-from reticent.style.lexicon import FUNCTION_WORDS, LOAD_BEARING_WORDS
+from reticent.style.lexicon import FUNCTION_WORDS, LOAD_BEARING_WORDS, NUMBER_WORDS, PERSONS, persons_of
 
 _BANNED = -100.0
 _WORD_START = re.compile(r" [a-z]+")
@@ -36,12 +37,11 @@ class Steering:
                 self._avoid(word, encode)
         for word in request.habits:
             self._avoid(word, encode)
-        # A bracket or a digit that the source lacks could only start an invention.
-        for character in "[0123456789":
-            if character not in request.source:
-                for token in encode(character) + encode(" " + character):
-                    if decode(token).strip() == character:
-                        self._constant[token] = _BANNED
+        for word in _inventions(request.source):
+            for token in {*encode(word), *encode(" " + word)} - set(self._source):
+                # Without its space, a word in lower case may be the end of another.
+                if decode(token) == " " + word or (decode(token) == word and not word.islower()):
+                    self._constant[token] = _BANNED
 
     def _avoid(self, word: str, encode: Callable[[str], list[int]]) -> None:
         # The capitalised form too, or the model dodges the penalty with a capital.
@@ -61,3 +61,13 @@ class Steering:
             bias = self._constant.get(token, 0.0) - self._pressure * _RUN_PENALTY[run]
             biases[token] = min(biases.get(token, 0.0), bias)
         return biases
+
+
+def _inventions(source: str) -> list[str]:
+    """What the checks would reject in any rewrite of `source`. It is cheaper never to write it."""
+    words = [form for person in PERSONS.keys() - persons_of(source) for form in PERSONS[person]]
+    if not numbers(source):
+        words += NUMBER_WORDS.keys() - {"one"}
+    # "He" and "We" also begin names, such as those that the source has.
+    capitalised = [word.capitalize() for word in words if word.capitalize() not in source]
+    return [*words, *capitalised, *(mark for mark in "[0123456789" if mark not in source)]

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ def is_adapter(model: str) -> bool:
 
 
 class TransformersEngine:
-    def __init__(self, model: str, threads: int | None = None) -> None:
+    def __init__(self, model: str, threads: int | None = None, precision: str | None = None) -> None:
         """`model` is a causal language model, or a PEFT adapter that names its base model."""
         require_extra("train", "torch", "transformers")
         import torch
@@ -32,11 +33,11 @@ class TransformersEngine:
             torch.set_num_threads(threads)
         accelerator = torch.accelerator.current_accelerator(check_available=True)
         self._device = accelerator or torch.device("cpu")
+        precision = precision or ("auto" if accelerator else "float32")  # Most CPUs only emulate 16-bit arithmetic.
         base = _base_model(model) if is_adapter(model) else model
 
         def load(offline: bool) -> tuple[Any, Any]:
             options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
-            precision = "auto" if accelerator else torch.float32  # Most CPUs only emulate 16-bit arithmetic.
             network = AutoModelForCausalLM.from_pretrained(base, dtype=precision, use_safetensors=True, **options)
             return AutoTokenizer.from_pretrained(base, **options), network
 
@@ -52,6 +53,8 @@ class TransformersEngine:
         self._network = network.to(self._device).eval()
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        # Transformers is renaming this argument.
+        self._cache_name = "cache" if "cache" in signature(self._network.forward).parameters else "past_key_values"
         self._lock = threading.Lock()
         self._read: list[int] = []  # the prompt whose keys and values are in the cache
         self._cache: Any = None
@@ -69,8 +72,8 @@ class TransformersEngine:
             answer: list[int] = []
             while len(answer) < request.max_tokens:
                 tokens = torch.tensor([unread], device=self._device)
-                output = self._network(tokens, past_key_values=self._cache, use_cache=True, logits_to_keep=1)
-                self._cache, self._read = output.past_key_values, prompt
+                output = self._network(tokens, use_cache=True, logits_to_keep=1, **{self._cache_name: self._cache})
+                self._read = prompt
                 logits = output.logits[0, -1].float().cpu()
                 if biases := steering.biases(answer):
                     logits[list(biases)] += torch.tensor(list(biases.values()))
@@ -94,7 +97,9 @@ class TransformersEngine:
         if shared and all(type(layer).__name__ == "DynamicLayer" for layer in getattr(self._cache, "layers", [None])):
             self._cache.crop(shared - self._cache.get_seq_length())
             return prompt[shared:]
-        self._cache = None
+        from transformers import DynamicCache
+
+        self._cache = DynamicCache(config=self._network.config)
         return prompt
 
 
