@@ -1,15 +1,19 @@
 """detect, minimize and restore."""
 
 import argparse
+import os
 import sys
 from dataclasses import asdict
+from typing import Any
 
 from ..errors import InputError
 from ..guard import Guard
 from ..redact.vault import Vault
 from ..settings import load_settings
 from . import options
+from .batch import add_reading_options, check_rewrite_flags, reading_of
 from .display import explain, printable, table
+from .rewrite import add_rewrite_options, build_rewriter, show_progress
 
 
 def register(commands: options.Commands) -> None:
@@ -17,6 +21,7 @@ def register(commands: options.Commands) -> None:
     options.add_text_argument(detect)
     options.add_detect_options(detect)
     detect.add_argument("--check", action="store_true", help="exit with 1 on a finding, and print no values")
+    detect.add_argument("more", nargs="*", metavar="FILE", help="with --check: files or folders, in place of TEXT")
     detect.set_defaults(run=_detect)
 
     minimize = commands.add_parser(
@@ -27,19 +32,50 @@ def register(commands: options.Commands) -> None:
     options.add_text_argument(minimize)
     options.add_minimize_options(minimize)
     minimize.add_argument("--explain", action="store_true", help="show each decision and its reason")
+    minimize.add_argument("--rewrite", action="store_true", help="also hide the author's style")
+    add_rewrite_options(minimize)
     minimize.set_defaults(run=_minimize)
 
-    restore = commands.add_parser("restore", help="put the hidden values back into a reply")
+    restore = commands.add_parser("restore", help="put the hidden values back into a reply, or into a file")
     options.add_text_argument(restore)
     options.add_config_option(restore)
     restore.add_argument("--vault", metavar="FILE", help="the vault that minimize wrote")
+    restore.add_argument("-o", "--output", help="restore the file or folder that TEXT names, as batch wrote it")
+    add_reading_options(restore)
     restore.set_defaults(run=_restore)
 
     for parser in (detect, minimize, restore):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def _names_a_file(text: str | None) -> bool:
+    """A misspelt path must not pass a check as a harmless text."""
+    from ..files.formats import format_of
+
+    if not text:
+        return False
+    is_one_word = len(text.split()) == 1 and "://" not in text and "@" not in text
+    return os.path.lexists(text) or (is_one_word and format_of(text) is not None)
+
+
+def _check_files(args: argparse.Namespace) -> int:
+    from ..files.checking import check_files
+
+    paths = [args.text, *args.more]
+    if not args.check or (args.more and not all(map(os.path.lexists, paths))):  # not quoted: they may be a text's words
+        raise InputError("give one TEXT, in quotes, or --check and files that exist")
+    findings = list(check_files(Guard(options.settings_of(args)), paths, args.encoding))
+    if args.json:
+        options.write_json({"findings": [asdict(finding) for finding in findings]})
+    else:
+        lines = [(found.file, found.place, found.type or f"not checked: {found.problem}") for found in findings]
+        options.write_text("\n".join(printable(": ".join(filter(None, line)), 2000) for line in lines))
+    return int(bool(findings))
+
+
 def _detect(args: argparse.Namespace) -> int:
+    if args.more or (args.check and _names_a_file(args.text)):
+        return _check_files(args)
     guard, text = Guard(options.settings_of(args)), options.read_text(args)
     spans = guard.detect(text)
     if args.json:
@@ -54,10 +90,23 @@ def _detect(args: argparse.Namespace) -> int:
 
 
 def _minimize(args: argparse.Namespace) -> None:
+    check_rewrite_flags(args)
     guard, choices = options.build_guard(args)
     text = options.read_text(args)
+    rewriter = build_rewriter(args, guard) if args.rewrite else None
     with options.open_vault(args) as vault:
         result = guard.minimize(text, vault=vault, **choices)
+    report: dict[str, Any]
+    output, report = result.text, {"warnings": result.warnings}
+    if rewriter:
+        with show_progress() as progress:
+            rewrite = rewriter.rewrite_minimized(text, result, progress=progress)
+        for warning in rewrite.warnings:
+            options.warn(warning)
+        output, report = (
+            rewrite.text,
+            {"warnings": [*result.warnings, *rewrite.warnings], "scores": asdict(rewrite.scores)},
+        )
     if args.request is not None:
         guess = (
             f"guessed the context '{result.context}'"
@@ -69,17 +118,33 @@ def _minimize(args: argparse.Namespace) -> None:
         explain(text, result.decisions)
     if args.json:
         decisions = [asdict(decision) for decision in result.decisions]
-        options.write_json(
-            {"text": result.text, "context": result.context, "decisions": decisions, "warnings": result.warnings}
-        )
+        options.write_json({"text": output, "context": result.context, "decisions": decisions, **report})
     else:
-        options.write_text(result.text, args)
+        options.write_text(output, args)
+
+
+def _restore_files(args: argparse.Namespace, vault: str) -> None:
+    from ..files.restoring import restore_files
+
+    if args.text is None:
+        raise InputError("name the file to restore, as in: reticent restore clean.csv -o back.csv --vault FILE")
+    restored, unknown = restore_files(args.text, args.output, Vault.load(vault), reading_of(args), vault)
+    if unknown:
+        options.warn(f"{unknown:,} placeholders are not in this vault, and stay as they are")
+    if args.json:
+        options.write_json({"restored": restored, "unknown": unknown})
+    else:
+        options.write_text(f"{restored:,} values put back")
 
 
 def _restore(args: argparse.Namespace) -> None:
     path = args.vault or load_settings(args.config).vault
     if not path:
         raise InputError("name the vault with --vault FILE")
+    if args.output is not None:
+        return _restore_files(args, path)
+    if _names_a_file(args.text) and os.path.lexists(args.text):
+        raise InputError("to restore a file, name the output with -o OUTPUT")
     text = options.read_text(args)  # first, since in a pipeline the vault is written while we wait
     restored = Vault.load(path).restore(text)
     if args.json:

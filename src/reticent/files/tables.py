@@ -1,19 +1,20 @@
-"""A CSV or Excel file as a header and rows of text."""
+"""A CSV or Excel file as a header and rows of text, for the commands that learn from a table."""
 
-import csv
 import io
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from ..decoding import read_bytes, read_text_file
+from ..decoding import read_bytes
 from ..errors import InputError
+from .formats import delimited
+from .layout import header_of
+from .names import header_key
+from .sources import FileRefusedError, Source, TextFile
 
-
-def header_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+__all__ = ["Table", "header_key", "read_table"]
 
 
 @dataclass(frozen=True)
@@ -31,39 +32,42 @@ class Table:
         return [row[places[0]] if places[0] < len(row) else "" for row in self.rows]
 
 
-def _excel_rows(path: Path) -> list[list[str]]:
-    import openpyxl
+def _csv_rows(source: Source) -> list[list[str]]:
+    with TextFile(source, None) as file:
+        _, rows = delimited.read(file, source)
+        cells = []
+        for row in rows:
+            if row.problem:
+                raise FileRefusedError(f"row {len(cells) + 1}: {row.problem}")
+            cells.append(row.cells)
+        return cells
 
-    data = read_bytes(path)
-    try:
-        sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-        return [["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
-    except Exception:  # zip, XML and openpyxl each raise their own
-        raise InputError(f"{path} is not an Excel .xlsx file, or it is damaged") from None
 
+def _excel_rows(source: Source, is_header: Callable[[Sequence[str]], bool] | None) -> list[list[str]]:
+    """The first sheet that has the wanted header, else the first that holds a table."""
+    from .formats import excel
 
-def _csv_rows(path: Path) -> list[list[str]]:
-    text = re.sub(r"\Asep=.\r?\n", "\n", read_text_file(path))
-    head = text[:5000].splitlines()[:6]
-    # A header is plain words, so the separator is what splits one of the first lines into the most of them.
-    separator = max(
-        ",;\t|", key=lambda mark: max((line.count(mark) for line in head if not re.search(r"[\[.]", line)), default=0)
-    )
-    try:
-        return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{path} is not a readable CSV file: {error}") from None
+    def merit(rows: list[list[str]]) -> tuple[bool, bool]:
+        filled = [row for row in rows if any(map(str.strip, row))]
+        has_header = bool(filled and is_header and is_header(filled[header_of(filled, is_header)]))
+        return has_header, len(filled) > 1 and max(sum(map(bool, row)) for row in filled) > 1
+
+    return max(excel.sheets(source), key=merit, default=[])
 
 
 def read_table(path: str | os.PathLike[str], is_header: Callable[[Sequence[str]], bool] | None = None) -> Table:
     """Empty rows, and titles above the header, are skipped."""
     path = Path(path)
-    rows = _excel_rows(path) if path.suffix.lower() in (".xlsx", ".xlsm", ".xls") else _csv_rows(path)
-    filled = [(number, row) for number, row in enumerate(rows, 1) if any(cell.strip() for cell in row)]
+    source = Source(path.name, partial(io.BytesIO, read_bytes(path)))
+    try:
+        is_excel = path.suffix.lower() in (".xlsx", ".xlsm", ".xls")
+        rows = _excel_rows(source, is_header) if is_excel else _csv_rows(source)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    filled = [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
     if not filled:
         raise InputError(f"{path} is empty")
-    is_header = is_header or (lambda row: sum(bool(cell.strip()) for cell in row) > 1)
-    first = next((place for place, (_, row) in enumerate(filled[:20]) if is_header(row)), 0)
+    first = header_of([row for _, row in filled], is_header)
     body = filled[first + 1 :]
     return Table(
         path, [cell.strip() for cell in filled[first][1]], [row for _, row in body], [number for number, _ in body]

@@ -1,0 +1,292 @@
+"""batch: clean a file or a folder."""
+
+import argparse
+import errno
+import hashlib
+import hmac
+import json
+import os
+import sys
+import threading
+import time
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError, ReticentError
+from ..files.formats import FORMATS
+from ..settings import Settings
+from . import options
+from .display import printable, table
+from .rewrite import add_rewrite_options, build_rewriter
+
+if TYPE_CHECKING:
+    from ..files.cleaner import Choices, Cleaner
+    from ..files.job import Job
+    from ..files.sources import Reading
+    from ..files.summary import Summary
+    from ..files.workers import Runner
+
+_SETTINGS: dict[str, type] = {"workers": int, "per_row": bool, "drop_unreadable": bool, "ray": str}
+_NOT_SHAPING = ("run", "input", "output", "workers", "ray", "json", "quiet", "rewrite_threads", "rewrite_timeout")
+_AT_ONCE = 8  # rows that wait for an endpoint together
+_SHOWN_PROBLEMS = 50
+_GO_ON = "run the same command to go on where it stopped"
+
+
+def register(commands: options.Commands) -> None:
+    parser = commands.add_parser(
+        "batch",
+        help="clean a file or a folder",
+        epilog="example: reticent batch tickets.csv -o clean.csv --column message --vault tickets.vault",
+    )
+    parser.add_argument("input", metavar="INPUT", help="a file, a folder, or a URL such as s3://bucket/path")
+    parser.add_argument("-o", "--output", metavar="OUTPUT", help="gets the input's format")
+    parser.add_argument(
+        "--column", action="append", default=[], metavar="C", help="clean only this column or JSON field; repeat it"
+    )
+    parser.add_argument(
+        "--treat", action="append", default=[], metavar="C=NAME", help="as if it had this name, as in doc=passport"
+    )
+    parser.add_argument("--per-row", action="store_true", help="give a value another placeholder in each row")
+    parser.add_argument("--drop-unreadable", action="store_true", help="remove pictures and unknown attachments")
+    parser.add_argument("--dry-run", action="store_true", help="only count what would be hidden")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+    parser.add_argument("--workers", type=int, metavar="N", help=f"default: one a core; {_AT_ONCE} with an endpoint")
+    parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto, or the head's HOST:PORT")
+    add_reading_options(parser)
+    parser.add_argument("--encoding", help="of text files (default: UTF-8, UTF-16 or Windows-1252, as found)")
+    options.add_minimize_options(parser)
+    parser.add_argument("--rewrite", action="store_true", help="also hide the authors' style")
+    add_rewrite_options(parser)
+    parser.set_defaults(run=_run)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, metavar="EXTENSION", help="if the file's own does not tell")
+    parser.add_argument("--separator", metavar="CHARACTER", help="of a CSV file, or 'tab' (default: as found)")
+
+
+def reading_of(args: argparse.Namespace) -> "Reading":
+    from ..files.sources import Reading
+
+    separator = "\t" if args.separator in ("tab", "\\t") else args.separator
+    if separator is not None and (len(separator) != 1 or separator in '" \r\n'):
+        raise InputError("the separator must be one character, such as ';', or the word tab")
+    return Reading(format=args.format, encoding=args.encoding, separator=separator)
+
+
+def _setting(settings: Settings, section: str, name: str, kind: type) -> Any:
+    """From RETICENT_<SECTION>_<NAME>, else the settings file."""
+    variable = f"RETICENT_{section}_{name}".upper()
+    if text := os.environ.get(variable, "").strip():
+        switch = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}.get(text.lower())
+        value = switch if kind is bool else int(text) if kind is int and text.isdecimal() else text
+    elif (value := settings.section(section).get(name)) is None:
+        return None
+    if type(value) is not kind:
+        kinds = {int: "a whole number", bool: "true or false", str: "a text"}
+        raise InputError(f"{variable if text else f'{name} under [{section}]'} must be {kinds[kind]}")
+    return value
+
+
+def _complete(args: argparse.Namespace, settings: Settings) -> None:
+    for name in settings.section("batch").keys() - _SETTINGS.keys():
+        raise InputError(f"unknown setting '{name}' under [batch]; choose from {', '.join(_SETTINGS)}")
+    for name, kind in _SETTINGS.items():
+        if getattr(args, name) is None or getattr(args, name) is False:
+            setattr(args, name, _setting(settings, "batch", name, kind))
+    if args.output is None and not args.dry_run:
+        raise InputError("name the output with -o OUTPUT, or only count with --dry-run")
+    if args.workers is not None and args.workers < 1:
+        raise InputError("--workers must be 1 or more")
+    check_rewrite_flags(args)
+    args.rewrite = args.rewrite and not args.dry_run
+    args.rewrite_strict = args.rewrite and (args.rewrite_strict or _setting(settings, "rewrite", "strict", bool))
+
+
+def check_rewrite_flags(args: argparse.Namespace) -> None:
+    if not args.rewrite and any(
+        name.startswith("rewrite_") and value is not None for name, value in vars(args).items()
+    ):
+        raise InputError("the rewriting options need --rewrite")
+
+
+def _treatments(pairs: list[str]) -> dict[str, str]:
+    from ..files.names import type_of
+
+    treated = {column: meaning for column, _, meaning in (pair.rpartition("=") for pair in pairs)}
+    if not all(column and (meaning == "text" or type_of(meaning)) for column, meaning in treated.items()):
+        raise InputError(
+            "--treat takes COLUMN=NAME, where NAME is such as name, phone, email, address, dob, ssn, passport, "
+            "account_number or username; or text, for a column that does not hold what its name suggests"
+        )
+    return treated
+
+
+def _build_cleaner(settings: Settings, choices: "Choices", rewriting: argparse.Namespace | None) -> "Cleaner":
+    """Runs in each worker."""
+    from ..files.cleaner import Cleaner
+    from ..guard import Guard
+
+    guard = Guard(settings)
+    return Cleaner(guard, choices, build_rewriter(rewriting, guard) if rewriting else None)
+
+
+def _runner(args: argparse.Namespace, settings: Settings) -> "Runner":
+    from ..files import cluster, workers
+
+    def rewriting(name: str) -> Any:
+        return args.rewrite and (getattr(args, f"rewrite_{name}") or _setting(settings, "rewrite", name, str))
+
+    if args.ray:
+        cluster.check_address(args.ray)
+        return partial(cluster.on_ray, args.ray, args.workers, rewriting("engine") == "transformers")
+    if args.rewrite and rewriting("effort") != "rules":  # a local model takes all cores, and is loaded once
+        return partial(workers.in_threads, args.workers or (_AT_ONCE if rewriting("endpoint") else 1))
+    return partial(workers.in_processes, args.workers)
+
+
+def _identity(args: argparse.Namespace, settings: Settings) -> bytes:
+    """Work that was done with other options, settings, code or models is not reused."""
+    package = Path(__file__).parent.parent
+    named = (settings.model, settings.personal_policy_path, args.rewrite_memory, *(args.rewrite_mine or ()))
+    files = [*sorted(package.glob("weights/*")), Path(__file__), *(Path(path) for path in named if path)]
+    facts = [
+        {name: value for name, value in vars(args).items() if name not in _NOT_SHAPING},
+        asdict(replace(settings, sections={"rewrite": settings.section("rewrite")})),
+        sorted(item for item in os.environ.items() if item[0].startswith("RETICENT_REWRITE_")),
+        [(path.stat().st_size, path.stat().st_mtime) for path in files if path.exists()],
+    ]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=sorted).encode()).digest()
+
+
+def _job(args: argparse.Namespace, settings: Settings) -> "Job":
+    from ..files import vaulting
+    from ..files.cleaner import Choices, minimize_options
+    from ..files.job import CHUNK_SIZE, Job, personal_names
+    from ..files.locations import Location
+
+    vault = None if args.dry_run else settings.vault
+    minimize = minimize_options(options.build_guard(args)[1], vault is not None)
+    source, treated = Location(args.input), _treatments(args.treat)
+    key = os.urandom(32) if args.dry_run else vaulting.key_for(vault)
+    choices = Choices(key, minimize, bool(args.per_row), treated, vault is not None, bool(args.rewrite_strict))
+    reading = replace(reading_of(args), columns=tuple(args.column), drop_unreadable=bool(args.drop_unreadable))
+    cleaner = _build_cleaner(settings, choices, None)  # wrong options fail here, before any work
+    rewriting = None
+    if args.rewrite:
+        rewriting = argparse.Namespace(**vars(args) | {"rewrite_strict": False})  # here a failure costs only its row
+        if args.rewrite_seed is None and _setting(settings, "rewrite", "seed", int) is None:
+            # Secret, yet the same when the job goes on, and in every worker.
+            rewriting.rewrite_seed = int.from_bytes(hmac.digest(key, b"rewrite seed", "sha256")[:7])
+    return Job(
+        source,
+        None if args.dry_run else Location(args.output),
+        partial(_build_cleaner, settings, choices, rewriting),
+        key,
+        reading,
+        treated=tuple(treated),
+        save=partial(vaulting.add_entries, vault, key) if vault else None,
+        vault_path=vault,
+        reversible=minimize["redaction"] == "keyed" and not minimize["generalize"],
+        identity=_identity(args, settings),
+        runner=_runner(args, settings),
+        chunk_size=1 if args.rewrite else CHUNK_SIZE,
+        count_personal_names=partial(personal_names, cleaner),
+    )
+
+
+class _Progress:
+    """A bar on a terminal. A log gets a line after a few seconds, and then one a minute."""
+
+    def __init__(self, rewriting: bool, quiet: bool) -> None:
+        self._advice = "; for a quicker rewrite, stop and choose a lower --effort" * rewriting
+        self._quiet, self._lock = quiet, threading.Lock()
+        self._bar: Any = None
+
+    def start(self, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        if done:
+            print(f"reticent: going on from {done / total:.0%}, where an earlier run stopped", file=sys.stderr)
+        self._first, self._total, self._done = done, total, float(done)
+        self._began = time.monotonic()
+        self._next_line = self._began + 5
+        if sys.stderr.isatty() and not self._quiet:
+            layout = "{percentage:3.0f}%|{bar}| {elapsed} spent, {remaining} left"
+            self._bar = tqdm(total=total, initial=done, bar_format=layout, leave=False, smoothing=0.05)
+
+    def advance(self, size: float) -> None:
+        with self._lock:
+            size = min(size, self._total - self._done)
+            self._done += size
+            if self._bar:
+                self._bar.update(size)
+            now = time.monotonic()
+            if now > self._next_line and self._done > self._first and not self._quiet:
+                left = (now - self._began) * (self._total - self._done) / (self._done - self._first)
+                self._say(left, self._advice if left > 600 else "")
+                self._next_line, self._advice = now + 60, ""
+
+    def _say(self, left: float, advice: str) -> None:
+        from tqdm import tqdm
+
+        if advice or not self._bar:
+            share = self._done / self._total
+            tqdm.write(f"reticent: {share:.0%} done, about {tqdm.format_interval(left)} left{advice}", sys.stderr)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.close()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _summary_lines(summary: "Summary", dry_run: bool) -> list[str]:
+    rows = [
+        [printable(column, 60), kind, f"{count:,}"]
+        for column, types in summary.columns.items()
+        for kind, count in types.items()
+    ]
+    rows += [["(all)", kind, f"{count:,}"] for kind, count in summary.hidden.items() if len(summary.columns) > 1]
+    read = _count(summary.files, "file") + (f", {_count(summary.rows, 'row')}" if summary.rows else "")
+    total = f"{read}: {_count(sum(summary.hidden.values()), 'value')} {'would be ' * dry_run}hidden"
+    if summary.shared:
+        total += f"; shared: {', '.join(f'{count:,} {kind}' for kind, count in summary.shared.items())}"
+    return [*(table([["column", "type", "hidden"], *rows]) if rows else []), total]
+
+
+def _run(args: argparse.Namespace) -> int:
+    settings = options.settings_of(args)
+    _complete(args, settings)
+    job = _job(args, settings)
+    job.progress = progress = _Progress(args.rewrite, args.quiet)
+    try:
+        summary = job.run()
+    except KeyboardInterrupt:
+        raise ReticentError("interrupted" if args.dry_run else f"interrupted; {_GO_ON}") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise ReticentError(f"the disk is full ({error.strerror}); make room, and {_GO_ON}") from None
+    finally:
+        progress.close()
+    for warning in summary.warnings:
+        options.warn(printable(warning, 2000))
+    for problem in summary.problems[:_SHOWN_PROBLEMS]:
+        print(f"reticent: {printable(problem, 2000)}", file=sys.stderr)
+    if args.json:
+        options.write_json(summary.as_dict())
+    else:
+        options.write_text("\n".join(_summary_lines(summary, args.dry_run)))
+    if summary.ok:
+        return 0
+    counts = ((summary.bad_rows, "bad row"), (summary.refused_files, "file"))
+    kept_out = " and ".join(_count(*count) for count in counts if count[0])
+    more = f"; --json lists up to {len(summary.problems):,}" * (len(summary.problems) > _SHOWN_PROBLEMS)
+    raise ReticentError(f"{kept_out} {'would be ' * args.dry_run}kept out of the output{more}")

@@ -1,0 +1,153 @@
+"""The values of an Arrow table, however they are nested, and the table again with some of them changed."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..names import hint_of
+from ..records import MAX_DEPTH, Field, Role, Slot
+from ..sources import FileRefusedError
+from .json_text import EMBEDDED
+
+Path = tuple[str, ...]
+_Build = Callable[[Collection[Path]], Any]
+_Origins = Sequence[tuple[int, str | None]]  # for each value, its row and the key that a map holds it under
+_types = pa.types
+
+
+def _is_text(kind: Any) -> bool:
+    return bool(_types.is_string(kind) or _types.is_large_string(kind) or kind == pa.string_view())
+
+
+def _is_bytes(kind: Any) -> bool:
+    return bool(_types.is_binary(kind) or _types.is_large_binary(kind) or kind == pa.binary_view())
+
+
+def _utf8(value: bytes) -> str | None:
+    try:
+        return None if b"\0" in value else value.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+class Values:
+    """`slots[row]` are a row's values. After they are put, `table` gives the result."""
+
+    def __init__(self, table: Any) -> None:
+        self._table = table
+        self.slots: list[list[Slot]] = [[] for _ in range(table.num_rows)]
+        origins = [(row, None) for row in range(table.num_rows)]
+        self._builders = [
+            self._open(column.combine_chunks(), (name,), origins)
+            for name, column in zip(table.column_names, table.columns, strict=True)
+        ]
+
+    def table(self, retyped: Collection[Path]) -> Any:
+        """`retyped` are the numbers and dates that become text: all batches of a file must agree on them."""
+        columns = [build(retyped) for build in self._builders]
+        fields = [field.with_type(column.type) for field, column in zip(self._table.schema, columns, strict=True)]
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
+
+    def _open(self, array: Any, path: Path, origins: _Origins, depth: int = 0) -> _Build:
+        kind = array.type
+        if depth > MAX_DEPTH:
+            raise FileRefusedError(f"a column is nested deeper than the limit of {MAX_DEPTH} levels")
+        if isinstance(kind, pa.BaseExtensionType) or _types.is_dictionary(kind):
+            return self._open_wrapped(array, path, origins, depth)
+        if _types.is_struct(kind) and kind.num_fields:
+            children = [
+                self._open(child, (*path, field.name), origins, depth + 1)
+                for field, child in zip(kind, array.flatten(), strict=True)
+            ]
+            return partial(_struct, array, children)
+        if _types.is_map(kind):
+            return self._open_map(array, path, origins, depth)
+        if _types.is_list(kind) or _types.is_large_list(kind) or _types.is_fixed_size_list(kind):
+            lengths = pc.list_value_length(array).fill_null(0).to_pylist()
+            inner = [origin for origin, length in zip(origins, lengths, strict=True) for _ in range(length)]
+            return partial(_list, array, lengths, self._open(array.flatten(), path, inner, depth + 1))
+        return self._open_leaf(array, path, origins)
+
+    def _open_wrapped(self, array: Any, path: Path, origins: _Origins, depth: int) -> _Build:
+        """A dictionary is built anew, or it would keep values that no row uses any more."""
+        is_dictionary = _types.is_dictionary(array.type)
+        plain = array.dictionary_decode() if is_dictionary else array.storage
+        build = self._open(plain, path, origins, depth + 1)
+
+        def wrap(retyped: Collection[Path]) -> Any:
+            values = build(retyped)
+            if values.type != plain.type:
+                return values
+            if not is_dictionary:
+                return array.type.wrap_array(values)
+            encoded = values.dictionary_encode()
+            indices = encoded.indices.cast(array.type.index_type)
+            return pa.DictionaryArray.from_arrays(indices, encoded.dictionary, ordered=array.type.ordered)
+
+        return wrap
+
+    def _open_map(self, array: Any, path: Path, origins: _Origins, depth: int) -> _Build:
+        pairs = array.cast(pa.list_(pa.struct([array.type.key_field, array.type.item_field])))
+        lengths = pc.list_value_length(pairs).fill_null(0).to_pylist()
+        keys, items = pairs.flatten().flatten()
+        rows = [row for (row, _), length in zip(origins, lengths, strict=True) for _ in range(length)]
+        build_keys = self._open_leaf(keys, (*path, "key"), [(row, None) for row in rows], Role.LABEL)
+        build_items = self._open(items, path, list(zip(rows, map(str, keys.to_pylist()), strict=True)), depth + 1)
+        offsets = pa.array([0, *accumulate(lengths)], pa.int32())
+        return lambda retyped: pa.MapArray.from_arrays(
+            offsets, build_keys(retyped), build_items(retyped), mask=array.is_null()
+        )
+
+    def _open_leaf(self, array: Any, path: Path, origins: _Origins, role: Role = Role.CELL) -> _Build:
+        kind = array.type
+        is_id = _types.is_fixed_size_binary(kind) and kind.byte_width <= 32 and not hint_of(path)  # a UUID or a hash
+        is_vector = _types.is_floating(kind) and len(array) > 16 * len(self.slots) and not hint_of(path)
+        if _types.is_null(kind) or _types.is_boolean(kind) or _types.is_struct(kind) or is_id or is_vector:
+            return lambda _: array
+        is_bytes = _is_bytes(kind) or _types.is_fixed_size_binary(kind)
+        typed = not is_bytes and not _is_text(kind)
+        values = _as_text(array) if typed else array.to_pylist()
+
+        def put(index: int, text: str) -> None:
+            values[index] = text.encode() if is_bytes else text
+
+        for index, (value, (row, key)) in enumerate(zip(values, origins, strict=True)):
+            if value:
+                text = _utf8(value) if is_bytes else value
+                found = Field(text or "?", Role.OPAQUE if text is None or EMBEDDED.match(text) else role, path=path)
+                found.typed, found.hint = typed, key and hint_of((*path, key))
+                self.slots[row].append((found, partial(put, index)))
+        if not typed:
+            return lambda _: pa.array(values, pa.binary() if _types.is_fixed_size_binary(kind) else kind)
+        return lambda retyped: pa.array(values, pa.string()) if path in retyped else array
+
+
+def _as_text(array: Any) -> list[str | None]:
+    """As the same value would stand in a CSV file, so that it gets the same placeholder."""
+    texts = array.cast(pa.string())
+    if _types.is_timestamp(array.type):
+        texts = pc.replace_substring_regex(texts, r" 00:00:00(\.0+)?$|\.0+$", "")
+    if not _types.is_floating(array.type):
+        return list(texts.to_pylist())
+    pairs = zip(array.to_pylist(), texts.to_pylist(), strict=True)
+    return [str(int(value)) if text and value.is_integer() and abs(value) < 1e20 else text for value, text in pairs]
+
+
+def _struct(array: Any, children: list[_Build], retyped: Collection[Path]) -> Any:
+    built = [build(retyped) for build in children]
+    fields = [field.with_type(child.type) for field, child in zip(array.type, built, strict=True)]
+    return pa.StructArray.from_arrays(built, fields=fields, mask=array.is_null())
+
+
+def _list(array: Any, lengths: list[int], build: _Build, retyped: Collection[Path]) -> Any:
+    values, kind = build(retyped), array.type
+    item = kind.value_field.with_type(values.type)
+    offsets = pa.array([0, *accumulate(lengths)], pa.int64())
+    lists = pa.LargeListArray.from_arrays(offsets, values, pa.large_list(item), mask=array.is_null())
+    if _types.is_large_list(kind):
+        return lists
+    return lists.cast(pa.list_(item, kind.list_size if _types.is_fixed_size_list(kind) else -1))

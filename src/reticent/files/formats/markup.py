@@ -1,0 +1,80 @@
+"""HTML, which most e-mail has as its body. Text is read across inline tags, so "Priya <b>Menon</b>" is one name."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from ..records import Field, Record, Role, Slot, Splice, edit, spread
+from ..sources import Source, TextFile
+from .json_text import EMBEDDED
+
+_MARKUP = re.compile(
+    r"""<!--(?P<comment>(?:[^-]++|-(?!->))*+)(?:-->)?|<!doctype[^<>]*+>"""
+    r"""|<(?P<raw>style|script)\b[^<>]*+>(?P<code>(?:[^<]++|<(?!/(?P=raw)))*+)"""
+    r"""|</?(?P<tag>[a-z][a-z0-9:-]*+)(?P<attributes>(?:[\s/](?:[^<>"']++|"[^"]*+"|'[^']*+')*+)?)>""",
+    re.IGNORECASE,
+)
+_ATTRIBUTE = re.compile(r"""([^\s=]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_INLINE = frozenset({"a", "b", "i", "u", "s", "em", "strong", "span", "font", "mark", "small", "big", "code", "wbr"})
+_PRESENTATION = re.compile(
+    r"class|style|width|height|v?align|border|cell(?:padding|spacing)|(?:col|row)span|(?:bg)?color|face|size|dir|"
+    r"(?:xml:)?lang|type|rel|target|role|charset|http-equiv|xmlns(?::\w+)?",
+    re.IGNORECASE,
+)
+_LINKED = re.compile(r"""url\(["']?([^)"']++)""")
+
+
+def _put_runs(splice: Splice, runs: list[tuple[int, int, str]], text: str) -> None:
+    for (start, end, old), new in zip(runs, spread([run[2] for run in runs], text), strict=True):
+        if new != old:
+            splice.put(start, end, html.escape(new, quote=False).replace("\xa0", "&nbsp;"))
+
+
+def _note(splice: Splice, start: int, raw: str, place: str, escaped: bool = False) -> Slot:
+    text = html.unescape(raw) if escaped else raw
+    found = Field(text, Role.OPAQUE if EMBEDDED.match(text) else Role.NOTE, place)
+    return found, lambda new: splice.put(start, start + len(raw), html.escape(new) if escaped else new)
+
+
+def _in_tag(splice: Splice, tag: re.Match[str]) -> Iterator[Slot]:
+    text = tag.string
+    if tag["comment"]:
+        yield _note(splice, tag.start("comment"), tag["comment"], "HTML comments")
+    elif tag["raw"] and tag["raw"].lower() == "script":
+        yield _note(splice, tag.start("code"), tag["code"], "scripts")
+    elif tag["raw"]:
+        for link in _LINKED.finditer(text, *tag.span("code")):
+            yield _note(splice, link.start(1), link[1], "links")
+    elif tag["attributes"]:
+        for attribute in _ATTRIBUTE.finditer(text, *tag.span("attributes")):
+            group = attribute.lastindex or 0
+            if not _PRESENTATION.fullmatch(attribute[1]):
+                yield _note(splice, attribute.start(group), attribute[group], "links and attributes", escaped=True)
+            for link in _LINKED.finditer(text, *attribute.span(group)) if attribute[1].lower() == "style" else ():
+                yield _note(splice, link.start(1), link[1], "links")
+
+
+def html_slots(text: str, splice: Splice) -> Iterator[Slot]:
+    runs: list[tuple[int, int, str]] = []
+    position = 0
+    for tag in [*_MARKUP.finditer(text), None]:
+        end = tag.start() if tag else len(text)
+        if end > position:
+            runs.append((position, end, html.unescape(text[position:end])))
+        if runs and not (tag and (tag["tag"] or "").lower() in _INLINE):
+            if (paragraph := "".join(run[2] for run in runs)).strip():
+                yield Field(paragraph, Role.PROSE, "text"), partial(_put_runs, splice, runs)
+            runs = []
+        if tag:
+            yield from _in_tag(splice, tag)
+            position = tag.end()
+
+
+def walk(source: Source, target: IO[bytes] | None) -> Iterator[Record]:
+    with TextFile(source, target) as file:
+        text = file.read()
+        splice = Splice(text)
+        yield from edit(html_slots(text, splice))
+        file.write(str(splice))

@@ -1,0 +1,94 @@
+"""What a job did, in counts and places. It never holds a value."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_PROBLEMS = 1000
+_MAX_COLUMNS = 2000
+# Where a count in a `Tally` belongs.
+HIDDEN, SHARED, UNPICKED, LEFT, REMOVED, NOT_REWRITTEN, FOREIGN = range(7)
+Tally = Counter[tuple[int, str, str]]  # by one of those, a column and a type
+
+
+@dataclass
+class Summary:
+    files: int = 0
+    rows: int = 0
+    bad_rows: int = 0
+    refused_files: int = 0
+    problems: list[str] = field(default_factory=list)  # the first thousand
+    _notices: list[str] = field(default_factory=list, repr=False)
+    _tally: Tally = field(default_factory=Counter, repr=False)
+
+    @property
+    def ok(self) -> bool:
+        """Whether every row of every file is in the output."""
+        return not self.bad_rows and not self.refused_files
+
+    @property
+    def columns(self) -> dict[str, dict[str, int]]:
+        """How many values were hidden, by column and type."""
+        return self._by_column(HIDDEN)
+
+    @property
+    def hidden(self) -> dict[str, int]:
+        return self._by_type(HIDDEN)
+
+    @property
+    def shared(self) -> dict[str, int]:
+        return self._by_type(SHARED)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [
+            f"the column '{column}' was not picked, and a sample of it holds {', '.join(types)}"
+            for column, types in self._by_column(UNPICKED).items()
+        ]
+        left = self._by_column(LEFT)
+        for kind, advice in (
+            ("dates", "to hide them, add --hide DATE"),
+            ("long numbers or codes", "if they identify people, say so, as in --treat COLUMN=passport"),
+        ):
+            if columns := [f"'{column}'" for column, kinds in left.items() if kind in kinds]:
+                found.append(f"the {kind} in {', '.join(columns[:20])}{', ...' * (len(columns) > 20)} stay; {advice}")
+        for topic, sentence in (
+            (REMOVED, "pictures or other binary data were removed"),
+            (NOT_REWRITTEN, "texts are partly or wholly still in their author's words"),
+            (FOREIGN, "texts do not look like English, so names and places in them may be missed"),
+        ):
+            if count := sum(self._by_type(topic).values()):
+                found.append(f"{count:,} {sentence}")
+        return self._notices + found
+
+    def as_dict(self) -> dict[str, Any]:
+        names = ("files", "rows", "hidden", "shared", "columns", "bad_rows", "refused_files", "problems", "warnings")
+        return {"version": 1} | {name: getattr(self, name) for name in names}
+
+    def _by_column(self, topic: int) -> dict[str, dict[str, int]]:
+        columns: dict[str, dict[str, int]] = {}
+        for (counted, column, kind), count in sorted(self._tally.items()):
+            if counted == topic:
+                columns.setdefault(column, {})[kind] = count
+        return columns
+
+    def _by_type(self, topic: int) -> dict[str, int]:
+        totals: Counter[str] = Counter()
+        for types in self._by_column(topic).values():
+            totals.update(types)
+        return dict(sorted(totals.items()))
+
+
+def add_tally(summary: Summary, tally: Tally) -> None:
+    for (topic, column, kind), count in tally.items():
+        is_room = len(summary._tally) < _MAX_COLUMNS or (topic, column, kind) in summary._tally
+        summary._tally[topic, column if is_room else "other columns", kind] += count
+
+
+def add_problem(summary: Summary, problem: str) -> None:
+    if len(summary.problems) < MAX_PROBLEMS:
+        summary.problems.append(problem)
+
+
+def add_notice(summary: Summary, notice: str) -> None:
+    summary._notices.append(notice)
