@@ -1,7 +1,9 @@
 """Train the router, a small network over sentence vectors: python -m training.router DATA_FOLDER"""
 
 import json
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -19,22 +21,15 @@ from training.markup import TEXTS
 # Domains, services and intents of the two public sets. What is not listed has no context.
 SOURCES = {
     "bank": "Banks banking credit_cards",
-    "restaurant": "Restaurants restaurant_reservation confirm_reservation cancel_reservation accept_reservations how_busy",
+    "restaurant": "Restaurants restaurant_reservation confirm_reservation cancel_reservation "
+    "accept_reservations how_busy",
     "travel": "Flights Hotels Buses RentalCars book_flight book_hotel car_rental flight_status lost_luggage carry_on",
     "clinic": "Services_2 Services_3",
-    "employer": "pto_request pto_request_status pto_balance pto_used payday",
+    "employer": "pto_request pto_request_status pto_balance pto_used payday direct_deposit",
     "shop": "order order_status",
 }
 # These could go either way, so they teach nothing.
-UNCLEAR = {
-    "restaurant_suggestion",
-    "restaurant_reviews",
-    "travel_notification",
-    "direct_deposit",
-    "taxes",
-    "w2",
-    "Travel",
-}
+UNCLEAR = {"restaurant_suggestion", "restaurant_reviews", "taxes", "w2", "Travel"}
 
 
 def context_of(row: dict[str, str]) -> str | None:
@@ -51,9 +46,25 @@ def read_requests(data: Path, split: str) -> list[tuple[str, str | None]]:
     return [(row["text"], context_of(row)) for row in map(json.loads, lines)]
 
 
+def without_vague(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """ "What time suits you?" may come from a clinic, but nothing in it says so, and it must not unlock health"""
+    """details."""
+    words = [set(re.findall(r"[a-z]+", text.lower())) for text, _ in rows]
+    everywhere = Counter(word for bag in words for word in bag)
+    within = Counter((word, context) for bag, (_, context) in zip(words, rows, strict=True) for word in bag)
+
+    def is_telling(bag: set[str], context: str) -> bool:
+        return any(within[word, context] >= max(4, 0.65 * everywhere[word]) for word in bag)
+
+    return [
+        (text, context if context not in ("clinic", "travel") or is_telling(bag, context) else NO_CONTEXT)
+        for bag, (text, context) in zip(words, rows, strict=True)
+    ]
+
+
 def main(data: Path) -> None:
     own = [line.split("\t")[::-1] for line in (TEXTS / "requests.txt").read_text("utf-8").splitlines() if line]
-    rows = [row for row in read_requests(data, "train") if row[1]] + own
+    rows = without_vague([(text, context) for text, context in read_requests(data, "train") if context]) + own
     contexts = [*BUILT_IN, NO_CONTEXT]
     vectors = torch.from_numpy(np.stack([embed(text) for text, _ in rows]))
     labels = torch.tensor([contexts.index(context) for _, context in rows])

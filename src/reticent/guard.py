@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from .detect.custom import Detector, PatternDetector, load_detector
@@ -12,7 +12,9 @@ from .detect.phrases import Phrases
 from .detect.spans import SELF_DESCRIPTIONS, Span
 from .errors import InputError, LanguageWarning
 from .policy.contexts import threshold_of
-from .policy.decide import Decision, Recipients, Situation, decide
+from .policy.decide import Decision, Recipients, Situation
+from .policy.judge import Judge
+from .policy.personal import Change
 from .policy.routing import Route, route
 from .policy.trained import TrainedPolicy
 from .redact.redaction import check_redaction, redact
@@ -55,6 +57,7 @@ class Guard:
         self._settings = settings = config if isinstance(config, Settings) else load_settings(config)
         model = model or settings.model
         self._recipients = Recipients(settings.contexts, TrainedPolicy.load(model) if model else None)
+        self._judge = Judge(self._recipients, settings.personal_policy_path)
         self._trusted = {self._recipients.check(name) for name in settings.trusted_contexts}
         self._allow, self._hide, self._task_may_share = map(
             self._types, (settings.allow, settings.hide, settings.task_may_share)
@@ -107,10 +110,29 @@ class Guard:
         vault = Vault() if vault is None else vault
         finder = self._finder_for(situation, self_descriptions, as_list(always_hide), as_list(never_hide))
         spans = finder.find(text, ledger_of(vault).mentions, field)
-        decisions = self._decide(text, spans, situation, task, field)
+        decisions = self._judge.decide(text, spans, situation, field)
         hidden = [decision.span for decision in decisions if not decision.shared]
         minimized = redact(text, hidden, ledger_of(vault), redaction, generalize)
         return Result(minimized, decisions, vault, situation.context, _warn_if_foreign(text))
+
+    def teach(
+        self,
+        text: str,
+        context: str | None = None,
+        task: str | None = None,
+        *,
+        hidden: Iterable[str] = (),
+        needed: Iterable[str] = (),
+        good: bool | None = None,
+    ) -> list[Change]:
+        """Correct what `minimize` did with this text, and save that in the personal policy.
+
+        `hidden` names the values or types that should have been hidden, and `needed` those that should have been
+        shared. `good` is a verdict on the whole result.
+        """
+        situation = self._situation(context, task, None, self._settings.directive, frozenset(), frozenset())
+        spans = self._finder_for(situation, False, [], []).find(text)
+        return self._judge.teach(text, spans, situation, as_list(hidden), as_list(needed), good)
 
     def _types(self, names: Iterable[str]) -> frozenset[str]:
         return check_types(names, self._settings.known_types)
@@ -137,7 +159,7 @@ class Guard:
         return Situation(
             threshold=threshold_of(directive),
             context=context,
-            has_task=task is not None,
+            task=task,
             unsure=request is not None and context is None,
             untrusted_context=request is not None and context not in self._trusted,
             untrusted_task=task is not None and task.strip().lower() == "auto",
@@ -150,9 +172,9 @@ class Guard:
         self, situation: Situation, self_descriptions: bool, always_hide: list[str], never_hide: list[str]
     ) -> Finder:
         optional = {*self._finder.optional, *situation.hide.intersection([*SELF_DESCRIPTIONS, "DETAIL"])}
-        if self_descriptions or situation.has_task or situation.context == "public":
+        if self_descriptions or situation.task or situation.context == "public":
             optional.update(SELF_DESCRIPTIONS)
-        if situation.has_task:
+        if situation.task:
             optional.add("DETAIL")
         return Finder(
             self._finder.detectors,
@@ -160,14 +182,3 @@ class Guard:
             [*self._finder.never_hide, Phrases(never_hide)],
             optional,
         )
-
-    def _decide(
-        self, text: str, spans: Sequence[Span], situation: Situation, task: str | None, field: str | None
-    ) -> list[Decision]:
-        by_context = by_task = None
-        if spans and situation.context:
-            by_type = self._recipients.probabilities({span.type for span in spans}, situation.context)
-            by_context = [by_type[span.type] for span in spans]
-        if spans and task:
-            by_task = [0.0] * len(spans)  # TODO task policy
-        return decide(spans, situation, by_context, by_task)

@@ -62,6 +62,10 @@ class Settings:
         return dict(self.sections.get(name, {}))
 
     @property
+    def personal_policy_path(self) -> Path:
+        return Path(self.personal_policy) if self.personal_policy else config_dir() / "personal.safetensors"
+
+    @property
     def known_types(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*TYPES, *self.patterns, *self.types]))
 

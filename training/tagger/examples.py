@@ -35,7 +35,10 @@ _CALENDAR = (
     r"\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
     r"|(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?)\b"
 )
-_UNMARKED_DATE = rf"(?i)(?:\b\d\d?(?:st|nd|rd|th)? (?:of )?)?{_CALENDAR}[ ,.\d]*(?:st|nd|rd|th)?|\b(?:19|20)\d\d\b|\d+[/.-]\d+[/.-]\d+"
+_UNMARKED_DATE = (
+    rf"(?i)(?:\b\d\d?(?:st|nd|rd|th)? (?:of )?)?{_CALENDAR}[ ,.\d]*(?:st|nd|rd|th)?|\b(?:19|20)\d\d\b"
+    r"|\d+[/.-]\d+[/.-]\d+"
+)
 _TITLE = r"(?i)\b(?:mr|mrs|ms|miss|dr|prof)\b\.?"
 _SEX_WORD = r"(?i)\b(?:(?:fe)?male|(?:wo)?man|guy|girl|boy|non-?binary)\b"
 _CAPITALISED = r"(?<![.!?\n] )(?<!\n)(?<!^)\b(?!I\b)[A-ZÀ-Þ][\w'’-]*"
@@ -68,8 +71,9 @@ def _public_labels(source: str, span: Row, value: str) -> Labels:
     kind, detail = span["type"], span["source_type"]
     if kind == "OTHER":
         return labels({
-            "CODE": "ID O", "US_DRIVER_LICENSE": "ID", "IBAN_CODE": "IBAN", "group": "COMPANY O", "product": "COMPANY O",
-            "creative-work": "O NAME LOCATION", "MISC": "O COMPANY LOCATION DATE", "DEM": "O AGE SEX COMPANY", "TITLE": "O NAME",
+            "CODE": "ID O", "US_DRIVER_LICENSE": "ID", "IBAN_CODE": "IBAN", "group": "COMPANY O",
+            "product": "COMPANY O", "creative-work": "O NAME LOCATION", "MISC": "O COMPANY LOCATION DATE",
+            "DEM": "O AGE SEX COMPANY", "TITLE": "O NAME",
         }.get(detail, "O"))  # fmt: skip
     if kind == "DATE":
         if source == "restaurant8k":  # "tomorrow" gives nobody away
@@ -88,7 +92,7 @@ class Examples:
         self._public = {path.name.split(".")[0]: read_rows(path) for path in data.glob("spans/*.train.jsonl")}
         self._capid = read_rows(data / "context/capid.train.jsonl")
         self._requests = [row["text"] for row in read_rows(data / "domains/clinc150.train.jsonl")]
-        self._pasted = read_templates(TEXTS.glob("pasted-*.txt"))
+        self._pasted = read_templates([*TEXTS.glob("pasted-*.txt"), *[TEXTS / "pasted-numbers.txt"] * 6])
         self._posts = read_templates(TEXTS.glob("posts-*.txt"))
         self._code = [
             [Path(str(file.locate())) for file in importlib.metadata.files(package) or []

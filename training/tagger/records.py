@@ -34,6 +34,7 @@ _FIELDS = {
 _OTHER_FIELDS = {
     "((active|pending|Closed|OK|failed|Approved|In Progress|N/A|true|null|None))": "status|state|result|verified",
     "<<INT>>": "id|count|qty|order|port|pid|retries|size|rows|line|code|ticket|duration ms|bytes|page",
+    "<<BIG>>": "bytes sent|timestamp|offset|total rows|elapsed|size|counter|updated at",
     "<<AMOUNT>>": "total|price|amount|score|fee",
     "<<WORD>>": "type|tag|category|mode|action|topic|name|key|queue",
     "<<WORD>>((_|-|.| ))<<WORD>>": "name|event|service|file name|job|table|branch|module|title|host name|product",

@@ -128,7 +128,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--steps", type=int, default=2400)
     parser.add_argument("--stop-at", type=int, default=10**9, help="pause here, to look at the model so far")
     parser.add_argument("--bfloat16", action="store_true", help="three times as fast on a CPU with AVX-512 BF16")
     args = parser.parse_args()

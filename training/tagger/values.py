@@ -36,7 +36,7 @@ _SLOT_TYPES = {
     "FIRST": "NAME", "LAST": "NAME", "LASTFIRST": "NAME", "STREET": "ADDRESS", "POSTCODE": "ADDRESS",
     "CITY": "LOCATION", "REGION": "LOCATION", "COUNTRY": "LOCATION", "LAST4": "CREDIT_CARD",
     "PASSWORD": "SECRET", "TOKEN": "SECRET",
-    **dict.fromkeys(["INT", "AMOUNT", "TIME", "UUID", "HASH", "VERSION", "WORD", "TECH"]),
+    **dict.fromkeys(["INT", "BIG", "AMOUNT", "TIME", "UUID", "HASH", "VERSION", "WORD", "TECH"]),
 }  # fmt: skip
 
 
@@ -252,6 +252,7 @@ class Values:
             "TOKEN": lambda: self._pick(_TOKEN_PREFIXES)
             + self._random(hexadecimal if self._chance(0.25) else string.ascii_letters + string.digits, 16, 32),
             "INT": lambda: str(rng.randint(1, 10 ** rng.choice([1, 1, 2, 2, 3, 4, 5, 6]))),
+            "BIG": lambda: str(rng.randint(10**6, 10 ** rng.randint(7, 16))),
             "AMOUNT": lambda: self._pick("{:,.2f}|{:.2f}|{:.0f}").format(10 ** rng.uniform(0.5, 4.3)),
             "TIME": lambda: self._day(2020, 2020).strftime(self._pick("%H:%M|%I:%M %p|%I%p|%H:%M:%S")).lstrip("0"),
             "STAMP": lambda: self._day(2018, 2030).strftime(self._pick(_STAMPS)).replace(",000", ","),

@@ -9,7 +9,7 @@ from .rules.network import is_person_handle
 from .rules.numbers import is_identifier
 from .rules.rule import Rank, digits_of
 from .rules.secrets import is_reference
-from .spans import Span
+from .spans import SELF_DESCRIPTIONS, Span
 
 _PERSON = (
     "customer|client|patient|employee|student|guest|contact|owner|holder|applicant|recipient|sender|passenger|member"
@@ -30,7 +30,8 @@ _NAMES = {
     "NAME": rf"(?:first|last|middle|given|family|full|maiden|legal|preferred|nick|sur|fore|f|l|{_PERSON}|cardholder)s? ?name|"
     r"card ?holder|account holder|next of kin",
     "ID": rf"(?:passport|mrn|nhs|tin|itin|nino|aadhaar|drivers? licen[cs]e|national insurance){_NUMBER}?|sort code|"
-    rf"(?:licen[cs]e|tax|national|account|acct|policy|routing|insurance|medical record|member|patient|employee|student){_NUMBER}",
+    r"(?:licen[cs]e|tax|national|account|acct|policy|routing|insurance|medical record|member|patient|employee"
+    rf"|student){_NUMBER}",
     "ADDRESS": r"(?:street|home|postal|mailing|billing|shipping|delivery) address|^address(?: line)?|street|zip(?: ?code)?|"
     r"post(?:al)? ?code",
     "LOCATION": r"city|town|hometown|birthplace|place of birth",
@@ -45,7 +46,7 @@ _NAMES = {
     "BELIEF": r"religion|political (?:party|views|affiliation)",
     "ORIENTATION": r"sexual orientation|sexuality",
     "ORIGIN": r"nationality|ethnicity|citizenship|^race",
-}  # fmt: skip
+}
 _KEY = re.compile(
     r"""(?<![\w.-])(?P<key>[A-Za-z][\w.-]{0,47}+(?:[ '][A-Za-z0-9][\w.]{0,19}+){0,3}+)(?: \#)?["'*]{0,2}"""
     r"""(?P<sign>[ ]{0,12}(?:=>|:=|=(?!=)|:(?![:/]))\*{0,2}[ \t]{0,40}|>(?=[^<\s]))"""
@@ -53,52 +54,21 @@ _KEY = re.compile(
 _QUOTED = re.compile(r"""\[?(["'])(?P<v>(?:(?!\1)[^\n]|(?<=\w)'(?=\w)){1,1000}+)\1""")
 _WORD = re.compile(r"""(?P<v>[^\s"'<]{1,1000}?)(?=[,;]?(?:[\s"'<]|$)|[&;][\w.-]{1,40}=|,"|[})\]]{1,3}[,:;]?(?:\s|$))""")
 _REST = re.compile(
-    r"""(?P<v>[^\n\t|<"{}]{1,1000}?)(?=[ ,;]{0,80}(?:[\n\t|<"{}]|$)|(?:[,;.] | {2})[A-Za-z][\w ]{0,24}[:=]|\ \w{1,24}=)"""
+    r"""(?P<v>[^\n\t|<"{}]{1,1000}?)(?=[ ,;]{0,80}(?:[\n\t|<"{}]|$)|(?:[,;.] | {2})[A-Za-z][\w ]{0,24}[:=]"""
+    r"""|\ \w{1,24}=)"""
 )
 _NO_VALUE = frozenset(
-    [
-        "none",
-        "null",
-        "nil",
-        "nan",
-        "n/a",
-        "na",
-        "unknown",
-        "true",
-        "false",
-        "yes",
-        "no",
-        "undefined",
-        "str",
-        "string",
-        "int",
-        "integer",
-        "bool",
-        "boolean",
-        "bytes",
-        "number",
-        "optional",
-        "required",
-        "any",
-        "text",
-        "object",
-        "self",
-        "redacted",
-        "hidden",
-        "tbd",
-        "empty",
-        "missing",
-        "not",
-        "the",
-        "a",
-        "an",
-        "if",
-    ]
+    "none null nil nan n/a na unknown true false yes no undefined str string int integer bool boolean bytes number "
+    "optional required any text object self redacted hidden tbd empty missing not the a an if".split()
 )
+_SURNAMES = ("An", "No", "Na", "Nan", "Self", "Any")  # though they look like no value
 _CODE = re.compile(
     r"[A-Za-z_][\w.]*[(\[].*|(?:self|this|args|os|cls|config)\..*|[a-z_]+\.[a-z_]+_\w*|[-*&!(\[{%$<].*|[brf]"
 )
 _NAME_SHAPE = re.compile(r"(?:[^\W\d_]|[.'-]){1,30}(?:,? (?:[^\W\d_]|[.'-]){1,30}){0,4}")
+_PROSE = re.compile(r"\b(?:[Tt]he|[Aa]n?|to|of|for|is|if|or|that|used?) [a-z]")
+_PASSPHRASE = re.compile(r"(?P<v>[\w'!-]{1,30}(?: [\w'!-]{1,30}){1,5})(?=[ ]{0,9}(?:\n|$))")
+_LINE = re.compile(r"(?P<v>[^\n]{0,2000}[^\s,])")
 _ONE_WORD = frozenset({"SECRET", "HANDLE", "EMAIL", "IP", "AGE", "SEX"})
 _SEPARATORS = ",;\t|"
 
@@ -130,7 +100,7 @@ def _fits(kind: str, value: str) -> bool:
     digits = len(digits_of(value))
     match kind:
         case "NAME" | "LOCATION":
-            return bool(_NAME_SHAPE.fullmatch(value))
+            return bool(_NAME_SHAPE.fullmatch(value)) and not _PROSE.search(value)
         case "EMAIL":
             return "@" in value
         case "IP":
@@ -142,7 +112,8 @@ def _fits(kind: str, value: str) -> bool:
         case "DOB":
             return digits >= 2 and len(value.split()) <= 4 and value[-1].isdigit()
         case "ADDRESS":
-            return digits > 0 and len(value) < 120 and not re.search(r"^0x|\d\.\d+\.\d|[@:=]|\. [A-Z]\w* \w+ \w", value)
+            is_machine = re.search(r"^0x|\d\.\d+\.\d|[@:=]|\bIP", value)
+            return digits > 0 and len(value) < 120 and not is_machine and not _PROSE.match(value)
         case "AGE":
             return value.isdecimal() and int(value[:4]) < 120
         case "SEX":
@@ -170,11 +141,20 @@ def _field_value(text: str, key: re.Match[str], kind: str) -> tuple[int, int] | 
     quoted = _QUOTED.match(text, key.end())
     tight = key["sign"] == "="
     found = quoted or (_WORD if kind in _ONE_WORD or (tight and kind != "ADDRESS") else _REST).match(text, key.end())
+    if re.fullmatch(r"(?i)(?:\w+ )?pass(?:word|phrase)", key["key"]) and _starts_field(text, key.start()):
+        phrase = _PASSPHRASE.match(text, key.end())
+        if (
+            phrase
+            and not _PROSE.search(phrase["v"])
+            and has_value(phrase["v"].split()[0])
+            and "pass" not in phrase["v"].lower()
+        ):
+            return phrase.span("v")
     if not found:
         return None
     start, value = found.start("v"), found["v"].rstrip() if quoted or kind == "SECRET" else found["v"].rstrip(" .")
     alone = text[start + len(value) : start + len(value) + 1] in ("", "\n", "&", "<")
-    if not has_value(value) or is_reference(value):
+    if not (has_value(value) or (kind == "NAME" and value in _SURNAMES)) or is_reference(value):
         return None
     if not quoted:
         indented = text[max(0, key.start() - 2) : key.start()] in ("  ", "\n\t")
@@ -192,26 +172,33 @@ def _field_value(text: str, key: re.Match[str], kind: str) -> tuple[int, int] | 
         fits = _is_secret(key["key"], value, bool(quoted), alone)
     elif kind == "HANDLE":  # "User: hello there" is a turn in a chat
         turn = _words(key["key"]) in ("user", "handle", "login") and value.isalpha() and not tight and not quoted
-        fits = _fits(kind, value) and not turn and (bool(quoted) or alone or tight or not value.isalpha())
+        fits = (
+            _fits(kind, value)
+            and not turn
+            and not value.endswith("_user")
+            and (bool(quoted) or alone or tight or not value.isalpha())
+        )
     else:
         fits = _fits(kind, value)
     return (start, start + len(value)) if fits else None
+
+
+def _rank(kind: str) -> Rank:
+    """A value of free words may hold a name or a town, which must be judged as that. Such a field only fills gaps."""
+    if kind in ("ADDRESS", "COMPANY", *SELF_DESCRIPTIONS):
+        return Rank.FILLED
+    return Rank.SECRET if kind == "SECRET" else Rank.FIELD
 
 
 def _keyed_values(text: str, details: bool) -> Iterator[tuple[Rank, Span]]:
     for key in _KEY.finditer(text):
         kind = type_of_field(key["key"])
         if kind and (place := _field_value(text, key, kind)):
-            # The tagger tells a street from its town, so it goes first there.
-            rank = {"SECRET": Rank.SECRET, "ADDRESS": Rank.MENTION, "COMPANY": Rank.MENTION}.get(kind, Rank.FIELD)
-            yield rank, Span(*place, kind)
+            yield _rank(kind), Span(*place, kind)
         elif details and ":" in key["sign"] and _starts_field(text, key.start()):
             found = _QUOTED.match(text, key.end()) or _LINE.match(text, key.end())
             if found and has_value(found["v"]) and found["v"][0] not in "{[":
                 yield Rank.DETAIL, Span(*found.span("v"), "DETAIL", 0.5)
-
-
-_LINE = re.compile(r"(?P<v>[^\n]{0,2000}[^\s,])")
 
 
 def _starts_field(text: str, start: int) -> bool:
@@ -247,14 +234,30 @@ def _table_cells(text: str) -> Iterator[tuple[Rank, Span]]:
                 if (
                     kind
                     and found >= 0
-                    and has_value(cell)
+                    and (has_value(cell) or cell in _SURNAMES)
                     and type_of_field(cell, in_table=True) != kind
                     and _fits(kind, cell)
                 ):
-                    yield Rank.FIELD, Span(offset + found, offset + found + len(cell), kind)
+                    yield _rank(kind), Span(offset + found, offset + found + len(cell), kind)
         elif line.strip():
             header = _header(line)
         offset += len(line) + 1
+
+
+def match_whole_field(text: str, name: str) -> list[tuple[Rank, Span]]:
+    """For a text that is the value of the named column. "An" and "True" are surnames, so little counts as blank."""
+    kind, value = type_of_field(name, in_table=True), text.strip()
+    if (
+        not kind
+        or not any(map(str.isalnum, value))
+        or value.lower() in ("n/a", "none", "unknown")
+        or value in ("null", "NULL", "nan", "NaN")
+    ):
+        return []
+    start = len(text) - len(text.lstrip())
+    is_one_value = kind in ("SECRET", "HANDLE") or (_fits(kind, value) and kind != "EMAIL") or " " not in value
+    rank = Rank.FILLED if not is_one_value or kind in ("COMPANY", *SELF_DESCRIPTIONS) else min(_rank(kind), Rank.FIELD)
+    return [(rank, Span(start, start + len(value), kind))]
 
 
 def match_fields(text: str, details: bool) -> Iterator[tuple[Rank, Span]]:

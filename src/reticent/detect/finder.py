@@ -8,9 +8,10 @@ from itertools import accumulate
 
 from ..errors import InputError
 from .custom import Detector, run_detector
-from .fields import has_value, match_fields, type_of_field
+from .fields import match_fields, match_whole_field
+from .guesses import tidied
 from .mentions import Mentions
-from .overlap import resolve, widened
+from .overlap import resolve
 from .phrases import Phrases
 from .plain import PlainText
 from .rules import match_rules
@@ -21,6 +22,7 @@ from .tagger import tag
 
 MAX_CHARACTERS = 10_000_000
 OPTIONAL_TYPES = frozenset({*SELF_DESCRIPTIONS, "DETAIL"})
+_NUMBER_SHAPES = {"SSN": r"\d{9}|^\D*\d{4}$", "CREDIT_CARD": r"\d{12}|^\D*\d{4}$", "IBAN": r"^[A-Za-z]{2}\d\d"}
 Findings = list[tuple[Rank, Span]]
 
 
@@ -38,13 +40,13 @@ def _refined(text: str, span: Span, birth_dates: list[Span]) -> Span:
             return replace(span, type="DOB")
     elif span.type == "LOCATION" and re.search(r"\d", text[span.start : span.end]):
         return replace(span, type="ADDRESS")
+    elif (
+        span.type in _NUMBER_SHAPES
+        and span.score < 1
+        and not re.search(_NUMBER_SHAPES[span.type], re.sub(r"\W", "", text[span.start : span.end]))
+    ):
+        return replace(span, type="ID")
     return span
-
-
-def _whole_field(text: str, name: str) -> Findings:
-    kind, value = type_of_field(name, in_table=True), text.strip()
-    start = len(text) - len(text.lstrip())
-    return [(Rank.SECRET, Span(start, start + len(value), kind))] if kind and has_value(value) else []
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Finder:
         check_text(source)
         plain = PlainText(source)
         text = plain.text
-        findings = self._first_findings(text) + (_whole_field(text, field_name) if field_name else [])
+        findings = self._first_findings(text) + (match_whole_field(text, field_name) if field_name else [])
         findings = [
             found
             for found in findings
@@ -70,7 +72,7 @@ class Finder:
     def _first_findings(self, text: str) -> Findings:
         entities, traits = tag(text, self_descriptions=bool(self.optional))
         findings = [*match_rules(text), *match_fields(text, details="DETAIL" in self.optional)]
-        findings += [(Rank.TAGGER, widened(text, span)) for span in entities]
+        findings += [(Rank.TAGGER, span) for span in tidied(text, entities)]
         birth_dates = [span for span in entities if span.type == "DOB"]
         findings = [(rank, _refined(text, span, birth_dates)) for rank, span in findings]
         findings += [(Rank.TRAIT, span) for span in traits]
@@ -83,7 +85,14 @@ class Finder:
         for span in self._without_never_hidden(text, spans):
             here.remember(text[span.start : span.end], span.type)
         memories = [here, known] if known else [here]
-        spans = resolve(text, findings + [(Rank.MENTION, span) for memory in memories for span in memory.find(text)])
+        starts = [span.start for span in spans]
+        mentions = [
+            (Rank.MENTION, mention)
+            for memory in memories
+            for mention in memory.find(text)
+            if not (at := bisect_right(starts, mention.start)) or spans[at - 1].end < mention.end
+        ]
+        spans = resolve(text, findings + mentions) if mentions else spans
         for memory in memories:
             spans = [
                 span

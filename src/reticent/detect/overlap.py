@@ -3,44 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .rules.network import is_person_handle
-from .rules.rule import HARMLESS, Rank, digits_of
-from .rules.secrets import is_reference
+from .guesses import is_plausible
+from .rules.rule import HARMLESS, Rank
 from .spans import Span
 
 _FREE = re.compile(rb"\x00+")
-_LEAST_DIGITS = {"PHONE": 6, "SSN": 4, "CREDIT_CARD": 4, "IBAN": 6, "ID": 3, "IP": 4}
-_UNBROKEN = frozenset({"SECRET", "HANDLE", "EMAIL", "ID", "PHONE", "SSN", "CREDIT_CARD", "IBAN"})
-_TOKEN_START = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9]|[_.-](?=[A-Za-z0-9]|$))*$")
-_TOKEN_END = re.compile(r"(?:[_.-]?[A-Za-z0-9]){0,200}")
-_SECRET_END = re.compile(r"(?:[_.+/-]?[A-Za-z0-9!#$%*@^]){0,200}")
 _BETWEEN = {"NAME": re.compile(r"[ '-]?"), "ADDRESS": re.compile(r",? ?"), "DOB": re.compile(r",? ?")}
+_GUESSES = (Rank.TAGGER, Rank.TRAIT, Rank.DETAIL)
 _TOUCHING = re.compile("")
-
-
-def widened(text: str, span: Span) -> Span:
-    """The tagger splits at punctuation, and may label only part of "j.okoro_88"."""
-    if span.type not in _UNBROKEN:
-        return span
-    before = _TOKEN_START.search(text, max(0, span.start - 64), span.start)
-    after = (_SECRET_END if span.type == "SECRET" else _TOKEN_END).match(text, span.end)
-    return Span(before.start() if before else span.start, after.end() if after else span.end, span.type, span.score)
-
-
-def _plausible(kind: str, value: str) -> bool:
-    """Whether a guess of the tagger's could be what it is said to be."""
-    if kind in _LEAST_DIGITS:
-        return len(digits_of(value)) >= _LEAST_DIGITS[kind]
-    match kind:
-        case "EMAIL":
-            return "@" in value or " at " in value.lower()
-        case "SECRET":
-            return len(value) >= 4 and not is_reference(value)
-        case "HANDLE":
-            return len(value) >= 3 and is_person_handle(value)
-        case "NAME" | "COMPANY":
-            return any(map(str.isalpha, value))
-    return True
 
 
 def _trimmed(text: str, start: int, end: int, kind: str) -> tuple[int, int]:
@@ -62,7 +32,7 @@ def _uncovered(text: str, findings: Iterable[tuple[Rank, Span]]) -> Iterator[tup
             start, end = free.span()
             if rank >= Rank.TAGGER or (start, end) != (span.start, span.end):
                 start, end = _trimmed(text, start, end, span.type)
-            if start < end and (rank != Rank.TAGGER or _plausible(span.type, text[start:end])):
+            if start < end and (rank not in _GUESSES or is_plausible(span.type, text[start:end], span.score)):
                 taken[start:end] = b"\x01" * (end - start)
                 if span.type != HARMLESS:
                     yield rank, Span(start, end, span.type, span.score)

@@ -19,11 +19,14 @@ WINDOW = 160
 _MARGIN = 16  # pieces at a window's edge that are only context: the next window labels them
 # A miss costs more than a false alarm, so a word is tagged well below even odds.
 ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.2, 0.15
+# Taking a name for a town, or an account for a phone, would hand it to recipients that should not get it.
+_CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5}
+_KIN = {"DATE": "date", "DOB": "date", **dict.fromkeys(("PHONE", "SSN", "CREDIT_CARD", "IBAN", "ID"), "number")}
 _JOINABLE = re.compile(r" {0,2}")
 
 
-def _windows(tokens: Tokens) -> Iterator[NDArray[np.float32]]:
-    """The logits of every word, a window at a time. Windows run singly, so no text can sway another's result."""
+def _windows(tokens: Tokens) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
+    """Every word and its logits, a window at a time. Windows run singly, so no text can sway another's result."""
     count, done = len(tokens.ids), 0
     firsts = np.ascontiguousarray(tokens.words[:, 0])
     while done < count:
@@ -35,39 +38,52 @@ def _windows(tokens: Tokens) -> Iterator[NDArray[np.float32]]:
         }
         logits = session("tagger.onnx").run(None, inputs)[0][0]
         upto = end if end == count else end - _MARGIN
-        yield logits[firsts[firsts.searchsorted(done) : firsts.searchsorted(upto)] - start + 1]
+        words = tokens.words[firsts.searchsorted(done) : firsts.searchsorted(upto)]
+        yield words, logits[words[:, 0] - start + 1]
         done = upto
 
 
-def _best(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    """For each word, its likeliest label other than O, and the probability that it is not O."""
+def _probabilities(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.stack([odds[:, 1:].argmax(axis=1) + 1, 1 - odds[:, 0] / odds.sum(axis=1)], axis=1, dtype=np.float32)
+    probabilities: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities
 
 
-def _join(text: str, tokens: Tokens, best: NDArray[np.float32], names: tuple[str, ...], threshold: float) -> list[Span]:
-    spans: list[Span] = []
-    tagged = best[:, 1] >= threshold
-    for (_, start, end), (label, score) in zip(tokens.words[tagged].tolist(), best[tagged].tolist(), strict=True):
-        kind = names[int(label)]
-        if spans and spans[-1].type == kind and _JOINABLE.fullmatch(text, spans[-1].end, start):
-            last = spans.pop()
-            start, score = last.start, max(score, last.score)
-        spans.append(Span(start, end, kind, score))
-    return spans
+class _Spans:
+    """Joins tagged words into spans. Neighbours of like types are one value, and vote on its type."""
+
+    def __init__(self, text: str, names: tuple[str, ...], threshold: float) -> None:
+        self._text, self._names, self._threshold = text, names, threshold
+        self._caution = np.array([0, *(_CAUTION.get(name, 1) for name in names[1:])], np.float32)
+        self._votes = np.zeros(len(names), np.float32)
+        self.spans: list[Span] = []
+
+    def _continues(self, start: int, kind: str) -> bool:
+        last = self.spans[-1]
+        if not _JOINABLE.fullmatch(self._text, last.end, start):
+            return False
+        is_house_number = last.type == "ADDRESS" and last.end - last.start < 4
+        return _KIN.get(last.type, last.type) == _KIN.get(kind, kind) or (is_house_number and kind == "LOCATION")
+
+    def add(self, words: NDArray[np.int64], logits: NDArray[np.float32]) -> None:
+        probabilities = _probabilities(logits)
+        tagged = 1 - probabilities[:, 0] >= self._threshold
+        for (_, start, end), word in zip(words[tagged].tolist(), probabilities[tagged], strict=True):
+            votes, score = word * self._caution, 1 - float(word[0])
+            kind = self._names[votes.argmax()]
+            if self.spans and self._continues(start, kind):
+                last = self.spans.pop()
+                start, score, votes = last.start, max(score, last.score), votes + self._votes
+                kind = self._names[votes.argmax()] if kind in _KIN else last.type
+            self._votes = votes
+            self.spans.append(Span(start, end, kind, score))
 
 
 def tag(text: str, self_descriptions: bool) -> tuple[list[Span], list[Span]]:
     """Entities, and self-descriptions if asked for. The two lists may overlap."""
-    tokens = tokenize(text)
-    if not len(tokens.ids):
-        return [], []
-    entities, traits = [], []
-    for logits in _windows(tokens):
-        entities.append(_best(logits[:, : len(ENTITIES)]))
+    entities, traits = _Spans(text, ENTITIES, ENTITY_THRESHOLD), _Spans(text, TRAITS, TRAIT_THRESHOLD)
+    for words, logits in _windows(tokenize(text)):
+        entities.add(words, logits[:, : len(ENTITIES)])
         if self_descriptions:
-            traits.append(_best(logits[:, len(ENTITIES) :]))
-    return (
-        _join(text, tokens, np.concatenate(entities), ENTITIES, ENTITY_THRESHOLD),
-        _join(text, tokens, np.concatenate(traits), TRAITS, TRAIT_THRESHOLD) if traits else [],
-    )
+            traits.add(words, logits[:, len(ENTITIES) :])
+    return entities.spans, traits.spans

@@ -1,7 +1,7 @@
 """The order of authority: the user's own rules, then the safety rules, then the context, then the task."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 from ..detect.spans import DIRECT_IDENTIFIERS, HIGH_RISK, Span
 from ..errors import InputError
@@ -57,7 +57,7 @@ class Situation:
 
     threshold: float
     context: str | None = None
-    has_task: bool = False
+    task: str | None = field(default=None, repr=False)
     unsure: bool = False  # a request was given, and no context fits it
     untrusted_context: bool = False  # guessed from a request
     untrusted_task: bool = False  # taken from the text
@@ -65,7 +65,7 @@ class Situation:
     hide: frozenset[str] = frozenset()
     task_may_share: frozenset[str] = frozenset()
 
-    def ruling(self, kind: str) -> tuple[bool, str] | None:
+    def ruling(self, kind: str, is_subject: bool = False) -> tuple[bool, str] | None:
         """What no policy can change."""
         if kind == "CUSTOM":
             return False, "it is on your always-hide list"
@@ -77,31 +77,12 @@ class Situation:
             return False, "no context or task gets a SECRET"
         if self.unsure:
             return False, "the request fits no context well enough"
-        if self.context is None and not self.has_task:
+        if self.context is None and self.task is None:
             return False, "no context or task was given"
-        if self.untrusted_task and kind in DIRECT_IDENTIFIERS:
+        if self.untrusted_task and kind in DIRECT_IDENTIFIERS and not is_subject:
             return False, "a task taken from the text never unlocks a direct identifier"
         if kind in HIGH_RISK and self.untrusted_context:
             return False, f"{kind} is high-risk, and the guessed context '{self.context}' is not one that you trust"
         if kind in HIGH_RISK and self.context is None and kind not in self.task_may_share:
             return False, f"{kind} is high-risk, and you have not let tasks share it"
         return None
-
-
-def decide(
-    spans: Sequence[Span], situation: Situation, by_context: Sequence[float] | None, by_task: Sequence[float] | None
-) -> list[Decision]:
-    decisions = []
-    for index, span in enumerate(spans):
-        if ruling := situation.ruling(span.type):
-            decisions.append(Decision(span, ruling[0], float(ruling[0]), ruling[1]))
-            continue
-        ceiling = by_context[index] if by_context else 1.0
-        probability = min(ceiling, by_task[index]) if by_task else ceiling
-        shared = probability >= situation.threshold
-        if by_task and ceiling >= situation.threshold:
-            reason = "the task needs it" if shared else "the task does not need it"
-        else:
-            reason = f"the context '{situation.context}' {'gets' if shared else 'does not get'} {span.type}"
-        decisions.append(Decision(span, shared, probability, reason))
-    return decisions

@@ -1,28 +1,49 @@
-"""Sentence vectors from the shipped MiniLM."""
+"""Sentence vectors from the shipped MiniLM, and word vectors distilled from it, which cost only a lookup."""
+
+from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..detect.runtime import session
-from ..detect.tokens import CLS, SEP, tokenizer
+from ..detect.tokens import CLS, SEP, WEIGHTS, tokenizer
 from .layers import Floats
+from .model_file import Arrays, read_model
 
 WIDTH = 384
+VECTORS_KIND = "table of word vectors"
 _PIECES = 254
 
 
+def unit(vectors: Floats) -> Floats:
+    result: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return result
+
+
 def piece_ids(text: str) -> list[int]:
-    ids: list[int] = (
-        tokenizer().encode(text[: 20 * _PIECES].encode(errors="replace").decode(), add_special_tokens=False).ids
-    )
+    encodable = text[: 20 * _PIECES].encode(errors="replace").decode()
+    ids: list[int] = tokenizer().encode(encodable, add_special_tokens=False).ids
     return ids[:_PIECES]
 
 
 def embed(text: str) -> Floats:
     """A unit vector for the text's first 254 word pieces."""
-    mean = (
-        session("meaning.onnx")
-        .run(None, {"ids": np.array([[CLS, *piece_ids(text), SEP]], np.int64)})[0][0]
-        .mean(axis=0)
-    )
-    result: Floats = mean / np.linalg.norm(mean)
-    return result
+    ids = np.array([[CLS, *piece_ids(text), SEP]], np.int64)
+    return unit(session("meaning.onnx").run(None, {"ids": ids})[0][0].mean(axis=0))
+
+
+@cache
+def _words() -> Arrays:
+    return read_model(WEIGHTS / "words.safetensors", VECTORS_KIND)[1]
+
+
+def word_vectors(ids: ArrayLike) -> Floats:
+    """A row for each word piece, from a length near 0 for the commonest to 1 for rare ones."""
+    ids = np.asarray(ids, np.int64)
+    vectors: Floats = _words()["table"][ids] * (_words()["weights"][ids, None].astype(np.float32) / 250)
+    return vectors
+
+
+def shortened(sentence_vector: Floats) -> Floats:
+    """In the space of the word vectors."""
+    return unit(sentence_vector @ _words()["axes"])

@@ -10,7 +10,7 @@ from .meaning import embed
 from .model_file import Arrays, read_model
 
 KIND, NO_CONTEXT = "router", "none"
-_SURE = 0.7
+_SURE, _SURE_OF_RESTAURANT = 0.75, 0.4  # it gets so little that a wrong guess costs least
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,4 +32,5 @@ def route(request: str) -> Route:
     contexts, weights = _router()
     probabilities = softmax(linear(weights, "out", encode(weights, "relu", embed(request)))).tolist()
     confidence, context = max(pair for pair in zip(probabilities, contexts, strict=True) if pair[1] != NO_CONTEXT)
-    return Route(context if confidence >= _SURE else None, confidence)
+    sure = _SURE_OF_RESTAURANT if context == "restaurant" else _SURE
+    return Route(context if confidence >= sure else None, confidence)

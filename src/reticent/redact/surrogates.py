@@ -75,14 +75,20 @@ def _invent(kind: str, value: str, fake: Any, surname: bool) -> str | None:
         "COMPANY": lambda: f"{fake.last_name()} {rng.choice(['Group', 'Partners', 'Industries', 'Holdings', 'Labs'])}",
         "LOCATION": fake.city,
         "ADDRESS": lambda: fake.street_address() if re.search(r"[^\W\d]{4}", value) else _same_shape(value, rng),
-        "IP": lambda: f"2001:db8::{rng.getrandbits(16):x}" if ":" in value else f"{rng.choice(['192.0.2', '198.51.100', '203.0.113'])}.{rng.randint(1, 254)}",
+        "IP": lambda: (
+            f"2001:db8::{rng.getrandbits(16):x}"
+            if ":" in value
+            else f"{rng.choice(['192.0.2', '198.51.100', '203.0.113'])}.{rng.randint(1, 254)}"
+        ),
         "HANDLE": lambda: "@" * value.startswith("@") + f"{fake.user_name()}{rng.randint(10, 99)}",
         "IBAN": fake.iban,
         "CREDIT_CARD": lambda: _card(value, rng),
         "DOB": lambda: _date(value, fake, 1950, 2004),
         "DATE": lambda: _date(value, fake, 2015, 2030),
-        **dict.fromkeys(("SSN", "ID", "SECRET"), lambda: _same_shape(value, rng) if re.fullmatch(r"[\w .-]{4,100}", value) else None),
-    }  # fmt: skip
+        **dict.fromkeys(
+            ("SSN", "ID", "SECRET"), lambda: _same_shape(value, rng) if re.fullmatch(r"[\w .-]{4,100}", value) else None
+        ),
+    }
     return makers[kind]() if kind in makers else None
 
 

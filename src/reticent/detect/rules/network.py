@@ -14,73 +14,13 @@ _SITES = (
 )
 _NAME = r"[A-Za-z0-9_](?:[A-Za-z0-9_.-]{0,38}[A-Za-z0-9_])?"
 _NOT_PEOPLE = frozenset(
-    [
-        "param",
-        "params",
-        "return",
-        "returns",
-        "throws",
-        "override",
-        "deprecated",
-        "author",
-        "see",
-        "since",
-        "type",
-        "property",
-        "staticmethod",
-        "classmethod",
-        "media",
-        "import",
-        "keyframes",
-        "font-face",
-        "charset",
-        "echo",
-        "here",
-        "everyone",
-        "channel",
-        "all",
-        "test",
-        "example",
-        "link",
-        "code",
-        "latest",
-        "todo",
-        "user",
-        "users",
-        "username",
-        "name",
-        "you",
-        "me",
-        "root",
-        "admin",
-        "shared",
-        "public",
-        "default",
-        "runner",
-        "ubuntu",
-        "app",
-        "node",
-        "home",
-        "search",
-        "login",
-        "settings",
-        "orgs",
-        "about",
-        "share",
-        "intent",
-        "hashtag",
-        "explore",
-        "i",
-        "p",
-        "anonymous",
-        "guest",
-        "nobody",
-        "postgres",
-        "system",
-        "www-data",
-    ]
+    "dataclass wraps cache contextmanager abstractmethod overload final decorator "
+    "param params return returns throws override deprecated author see since type property staticmethod classmethod "
+    "media import keyframes font-face charset echo here everyone channel all test example link code latest todo "
+    "user users username name you me root admin shared public default runner ubuntu app node home search login "
+    "settings orgs about share intent hashtag explore i p anonymous guest nobody postgres system www-data".split()
 )
-_FILE_ENDINGS = frozenset(["png", "jpg", "jpeg", "gif", "svg", "webp", "css", "js", "service"])
+_FILE_ENDINGS = frozenset("png jpg jpeg gif svg webp css js service".split())
 
 
 def is_person_handle(value: str) -> bool:
@@ -106,15 +46,78 @@ def _is_address(value: str) -> bool:
 
 RULES = (
     Rule("EMAIL", Rank.CERTAIN, rf"{_LOCAL}@{_DOMAIN}", ("@",), _is_email, digits=False),
-    Rule("EMAIL", Rank.CERTAIN, rf"(?i){_LOCAL}(?:{_DOT}[a-z0-9]{{1,30}}){{0,3}}(?:(?:{_AT}| at | @ )(?:[a-z0-9-]{{1,63}}{_DOT}){{1,4}}[a-z]{{2,12}}{END}|{_AT}{_DOMAIN}|(?: at | @ )(?:gmail|yahoo|hotmail|outlook|icloud|proton(?:mail)?)\.[a-z.]{{1,5}}[a-z])", ("dot", "at]", "at)", "at}", "at>", "@]", "gmail", "yahoo", "hotmail", "outlook", "icloud", "proton"), digits=False),
+    # "kim at example dot com"
+    Rule(
+        "EMAIL",
+        Rank.CERTAIN,
+        rf"(?i){_LOCAL}(?:{_DOT}[a-z0-9]{{1,30}}){{0,3}}"
+        rf"(?:(?:{_AT}| at | @ )(?:[a-z0-9-]{{1,63}}{_DOT}){{1,4}}[a-z]{{2,12}}{END}|{_AT}{_DOMAIN}|(?: at | @ )"
+        rf"(?:gmail|yahoo|hotmail|outlook|icloud|proton(?:mail)?)\.[a-z.]{{1,5}}[a-z])",
+        ("dot", "at]", "at)", "at}", "at>", "@]", "gmail", "yahoo", "hotmail", "outlook", "icloud", "proton"),
+        digits=False,
+    ),
     Rule("IP", Rank.SHAPE, rf"{START}(?<!\d\.)(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?![A-Za-z0-9]|\.\d)", (".",), _is_address),
-    Rule("IP", Rank.CERTAIN, rf"(?i){START}(?<![0-9a-f:]:)(?:[0-9a-f]{{0,4}}:){{2,7}}(?:(?:\d{{1,3}}\.){{3}}\d{{1,3}}|[0-9a-f]{{1,4}}|(?<=::)){END}", (":",), _is_address),
-    Rule("IP", Rank.CERTAIN, rf"(?i)(?<=[a-z]:)(?:[0-9a-f]{{1,4}}:{{1,2}}){{2,7}}[0-9a-f]{{1,4}}{END}", (":",), _is_address),
+    Rule(
+        "IP",
+        Rank.CERTAIN,
+        rf"(?i){START}(?<![0-9a-f:]:)(?:[0-9a-f]{{0,4}}:){{2,7}}(?:(?:\d{{1,3}}\.){{3}}\d{{1,3}}|[0-9a-f]{{1,4}}"
+        rf"|(?<=::)){END}",
+        (":",),
+        _is_address,
+    ),
+    # IPv6 straight after a label, as in "peer:2001:db8::7"
+    Rule(
+        "IP",
+        Rank.CERTAIN,
+        rf"(?i)(?<=[a-z]:)(?:[0-9a-f]{{1,4}}:{{1,2}}){{2,7}}[0-9a-f]{{1,4}}{END}",
+        (":",),
+        _is_address,
+    ),
     # Not a decorator, a package scope or a call.
-    Rule("HANDLE", Rank.SHAPE, rf"(?<![A-Za-z0-9_@`/\\%{{])(?<![)\]])@(?=\w\w)(?>{_NAME})(?![(/=@]|[ \t]*(?:#[^\n]{{0,120}})?\n\s{{0,40}}(?:def |class |async |@|public |private |fun |func ))", ("@",), is_person_handle, digits=False),
-    Rule("HANDLE", Rank.SHAPE, rf"(?i:{START}(?:{_SITES})@?|(?<![\w/])/?u/)(?P<v>{_NAME})", (".com/", ".me/", ".tv/", "u/"), is_person_handle, digits=False),
-    Rule("HANDLE", Rank.SHAPE, rf"(?:(?<![\w.])/(?:home|Users)/|(?i:[a-z]:\\{{1,2}}Users\\{{1,2}}))(?P<v>{_NAME})", ("/home/", "/users/", "\\users\\"), is_person_handle, digits=False),
+    Rule(
+        "HANDLE",
+        Rank.SHAPE,
+        rf"(?<![A-Za-z0-9_@`/\\%{{])(?<![)\]])@(?=\w\w)(?>{_NAME})(?![(/=@]|[ \t]*(?:#[^\n]{{0,120}})?\n\s{{0,40}}(?:def |class |async |@|public |private |fun |func ))",
+        ("@",),
+        is_person_handle,
+        digits=False,
+    ),
+    # Links to profiles
+    Rule(
+        "HANDLE",
+        Rank.SHAPE,
+        rf"(?i:{START}(?:{_SITES})@?|(?<![\w/])/?u/)(?P<v>{_NAME})",
+        (".com/", ".me/", ".tv/", "u/"),
+        is_person_handle,
+        digits=False,
+    ),
+    # Home folders
+    Rule(
+        "HANDLE",
+        Rank.SHAPE,
+        rf"(?:(?<![\w.])/(?:home|Users)/|(?i:[a-z]:\\{{1,2}}Users\\{{1,2}}))(?P<v>{_NAME})",
+        ("/home/", "/users/", "\\users\\"),
+        is_person_handle,
+        digits=False,
+    ),
+    # scheme://user:password@host
     Rule("HANDLE", Rank.LABELLED, rf"://(?P<v>{_NAME}):[^\s/]{{1,128}}@", ("://",), is_person_handle, digits=False),
-    Rule("HANDLE", Rank.LABELLED, rf"(?i)\b(?:my|his|her|their) (?:user ?name|handle|gamertag|screen name)(?: on \w{{1,20}})? (?:is|was) [\"']?(?P<v>@?{_NAME})(?=[\"',.!?)\n]| and |$)", ("user", "handle", "gamertag", "screen name"), is_person_handle, digits=False),
-    Rule("HANDLE", Rank.LABELLED, rf"(?:(?:password|publickey) for (?:invalid user )?|Invalid user )(?P<v>{_NAME}) from ", (" from ",), is_person_handle, digits=False),
-)  # fmt: skip
+    Rule(
+        "HANDLE",
+        Rank.LABELLED,
+        rf"(?i)\b(?:my|his|her|their) (?:user ?name|handle|gamertag|screen name)(?: on \w{{1,20}})? (?:is|was) [\"']?"
+        rf"(?P<v>@?{_NAME})(?=[\"',.!?)\n]| and |$)",
+        ("user", "handle", "gamertag", "screen name"),
+        is_person_handle,
+        digits=False,
+    ),
+    # sshd's log
+    Rule(
+        "HANDLE",
+        Rank.LABELLED,
+        rf"(?:(?:password|publickey) for (?:invalid user )?|Invalid user )(?P<v>{_NAME}) from ",
+        (" from ",),
+        is_person_handle,
+        digits=False,
+    ),
+)

@@ -31,8 +31,9 @@ class Rank(IntEnum):
     SHAPE = 7
     TAGGER = 8
     MENTION = 9
-    TRAIT = 10
-    DETAIL = 11
+    FILLED = 10  # the rest of a field's value
+    TRAIT = 11
+    DETAIL = 12
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,81 @@
+"""Trains the task policy with the same reward and the same three algorithms. An episode is a text and its task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ..layers import Floats
+from ..model_file import Arrays
+from .algorithms import update
+from .config import Config
+from .networks import Encoder, PerType
+from .reward import group_rewards, score
+from .training import repeatable
+
+_NOISE = 0.25  # added to the state in training, since there are few tasks for its size
+
+
+@dataclass(frozen=True)
+class Episode:
+    states: Floats  # a row per span
+    needed: Floats  # read by the reward alone
+    frequency: float = 1.0  # how often it is drawn
+
+
+class TaskNetwork(Encoder):
+    def __init__(self, inputs: int, config: Config) -> None:
+        super().__init__(inputs, config.hidden, config.activation)
+        self.share = nn.Linear(config.hidden, 1)
+        self.value = None if config.algorithm == "vanillarl" else nn.Linear(config.hidden, 1)
+
+    def forward(self, rows: Tensor, present: Tensor) -> PerType:
+        """`rows` holds the spans of all episodes, and `present` marks their places in a grid of episodes."""
+        hidden = self.encode(rows)
+
+        def on_grid(column: Tensor) -> Tensor:
+            return torch.zeros_like(present).masked_scatter(present.bool(), column)
+
+        values = on_grid(self.value(hidden)).sum(1, keepdim=True) / present.sum(1, keepdim=True) if self.value else None
+        return PerType(on_grid(self.share(hidden)), present, values)
+
+
+def train_for_tasks(episodes: Sequence[Episode], config: Config, supervised: bool = False) -> Arrays:
+    """`supervised` fits the same network to the labels instead, as a yardstick."""
+    alpha, beta = (np.full(config.batch_size, weight) for weight in config.weights_of("task"))
+    states, labels = (
+        [torch.from_numpy(getattr(episode, part)) for episode in episodes] for part in ("states", "needed")
+    )
+    frequencies = torch.tensor([episode.frequency for episode in episodes])
+    with repeatable(config.seed):
+        network = TaskNetwork(states[0].shape[1], config)
+        optimiser = torch.optim.AdamW(network.parameters(), config.learning_rate, weight_decay=0.1)
+        for iteration in range(config.num_iters):
+            optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - iteration / config.num_iters)
+            drawn = torch.multinomial(frequencies, config.batch_size, replacement=True).tolist()
+            rows = torch.cat([states[index] for index in drawn])
+            needed = pad_sequence([labels[index] for index in drawn], batch_first=True, padding_value=-1)
+            present, needed = (needed >= 0).float(), needed.clamp(min=0)
+            policy = partial(network, rows + _NOISE * torch.randn_like(rows), present)
+            if supervised:
+                weights = present + needed * (present.sum() / needed.sum() - 2)  # both classes count alike
+                optimiser.zero_grad()
+                (-(policy().bits.log_prob(needed) * weights).sum() / weights.sum()).backward()
+                optimiser.step()
+                continue
+            with torch.no_grad():
+                rollout = policy()
+                actions = rollout.sample()
+            # An episode's spans form one group.
+            scores = score(
+                present.numpy(), needed.numpy(), rollout.shared(actions).numpy(), np.ones((present.shape[1], 1))
+            )
+            rewards = torch.tensor(group_rewards(scores, alpha, beta, config.share_penalty)).float()
+            update(config, policy, optimiser, rollout, actions, rewards, torch.ones_like(rewards))
+    return {
+        name: tensor.numpy().copy() for name, tensor in network.state_dict().items() if not name.startswith("value")
+    }

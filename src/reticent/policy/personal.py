@@ -1,0 +1,129 @@
+"""A user's own policy: the shipped one, moved by the rewards in their corrections.
+
+With one step per episode, the policy that earns the most while staying near the shipped one has a closed form: each
+log-odds moves by the expected reward of sharing less that of hiding, over a temperature. That expectation is estimated
+from the verdicts on like spans in like situations, so nothing unlike them moves.
+"""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..detect.phrases import fold
+from ..detect.spans import DIRECT_IDENTIFIERS, Span
+from ..errors import InputError
+from .layers import Floats, sigmoid
+from .meaning import unit
+from .model_file import read_model, write_model
+from .task_state import read_task
+
+KIND = "personal policy"
+_TOPIC_SIZE = 48  # enough to tell a task's subject, too little to recover its words
+_TEMPERATURE = 0.1
+_DOUBT = 0.5  # a verdict of "no preference" that every estimate starts with
+_SUREST = 4.0  # in log-odds; the shipped policy is never too sure to be corrected
+_MOST_LESSONS = 5000
+
+
+@dataclass(frozen=True)
+class Lesson:
+    type: str
+    context: str | None  # None for a lesson about a task
+    fingerprint: int  # 16 bits of a salted hash: it tells one value from another, but fits countless values
+    share: bool
+    weight: float
+    topic: Floats = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A span's probability of being shared, before and after teaching."""
+
+    span: Span
+    before: float
+    after: float
+
+
+def _topic(task: str | None) -> Floats:
+    return unit(read_task(task).vector[:_TOPIC_SIZE]) if task else np.zeros(_TOPIC_SIZE, np.float32)
+
+
+def _likeness(cosines: Floats) -> Floats:
+    likeness: Floats = np.clip((cosines - 0.35) / 0.55, 0, 1) ** 2
+    return likeness
+
+
+@dataclass(frozen=True)
+class PersonalPolicy:
+    lessons: tuple[Lesson, ...] = ()
+    salt: bytes = field(default_factory=lambda: os.urandom(16), repr=False)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if not path.exists():
+            return cls()
+        description, arrays = read_model(path, KIND)
+        try:
+            rows = zip(description["lessons"], arrays["topics"].astype(np.float32), strict=True)
+            return cls(tuple(Lesson(**row, topic=topic) for row, topic in rows), bytes.fromhex(description["salt"]))
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"{path} is damaged; start anew with: reticent policy teach --reset") from None
+
+    def save(self, path: Path) -> None:
+        rows = [{name: value for name, value in vars(lesson).items() if name != "topic"} for lesson in self.lessons]
+        topics = np.array([lesson.topic for lesson in self.lessons], np.float16).reshape(-1, _TOPIC_SIZE)
+        write_model(path, KIND, {"salt": self.salt.hex(), "lessons": rows}, {"topics": topics})
+
+    def _fingerprint(self, value: str) -> int:
+        return int.from_bytes(
+            hashlib.blake2s(fold(value).encode(errors="replace"), digest_size=2, key=self.salt).digest()
+        )
+
+    def taught(self, kind: str, value: str, context: str | None, task: str | None, share: bool, weight: float) -> Self:
+        """With one more verdict. Earlier ones that it contradicts fade, so that a user can change their mind."""
+        new = Lesson(kind, context, self._fingerprint(value), share, weight, _topic(task))
+
+        def faded(old: Lesson) -> Lesson:
+            if (old.type, old.context, old.fingerprint) != (kind, context, new.fingerprint) or old.share == share:
+                return old
+            overlap = 1.0 if context else float(_likeness(old.topic @ new.topic))
+            return replace(old, weight=old.weight * (1 - overlap * min(weight, 1)))
+
+        return replace(self, lessons=(*map(faded, self.lessons), new)[-_MOST_LESSONS:])
+
+    def _gain_from_sharing(self, lessons: list[Lesson], value: str, topic: Floats) -> float:
+        rewards = np.array([1.0 if lesson.share else -1.0 for lesson in lessons])
+        weights = np.array([lesson.weight for lesson in lessons])
+        if lessons[0].type in DIRECT_IDENTIFIERS:  # one name that was needed says little for sharing other names
+            weights = np.where(rewards > 0, 0.1 * weights, weights)
+        is_same = np.array([lesson.fingerprint for lesson in lessons]) == self._fingerprint(value)
+        near = np.where(is_same, [4 * lesson.weight for lesson in lessons], weights)
+        if lessons[0].context is None:
+            topics = np.array([lesson.topic for lesson in lessons])
+            # Verdicts that agree across unlike tasks are about the type, and then hold for every task.
+            breadth = float(
+                (rewards * np.minimum([lesson.weight for lesson in lessons], 1))
+                @ (1 / np.sqrt(_likeness(topics @ topics.T)).sum(axis=1))
+            )
+            overall = np.sign(breadth) * np.clip((abs(breadth) - 2.5) / 3, 0, 1)
+            near = near * _likeness(topics @ topic)
+            return float((near @ rewards + _DOUBT * overall) / (near.sum() + _DOUBT))
+        return float(near @ rewards / (near.sum() + _DOUBT))
+
+    def adjusted(
+        self, probabilities: Sequence[float], text: str, spans: Sequence[Span], context: str | None, task: str | None
+    ) -> list[float]:
+        """Give a context or a task, not both: each has its own lessons."""
+        adjusted = list(probabilities)
+        relevant = [lesson for lesson in self.lessons if lesson.context == context]
+        for index, span in enumerate(spans if relevant else ()):
+            lessons = [lesson for lesson in relevant if lesson.type == span.type]
+            if lessons and (gain := self._gain_from_sharing(lessons, text[span.start : span.end], _topic(task))):
+                odds = np.log(adjusted[index] + 1e-9) - np.log(1 - adjusted[index] + 1e-9)
+                adjusted[index] = float(sigmoid(np.clip(odds, -_SUREST, _SUREST) + gain / _TEMPERATURE))
+        return adjusted

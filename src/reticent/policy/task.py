@@ -1,0 +1,105 @@
+"""The task policy: the probability that a task needs each detail."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..detect.phrases import Phrases, fold
+from ..detect.plain import plain
+from ..detect.spans import DIRECT_IDENTIFIERS, Span
+from ..detect.tokens import WEIGHTS
+from .layers import Floats, encode, linear, sigmoid
+from .model_file import Arrays, read_model
+from .task_state import Task, read_task, states
+
+KIND = "task policy"
+SUBJECT = 0.95  # the probability for what the question is about
+# How close the nearest training task must be for the policy to be trusted at all, and to be trusted in full.
+_UNFAMILIAR, _FAMILIAR = 0.30, 0.42
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s.!?]))+[.!?]*")
+_ASKING = re.compile(
+    r"(?i)\W*(?:(?:so|and|but|also|now|ok|hey|hi|please|pls),? )*(?:what|where|when|how|why|who|which|is|are|am|should"
+    r"|can|could|"
+    r"would|will|do|does|did|any|help|tell|give|write|draft|find|show|list|suggest|recommend|explain|make|plan"
+    r"|summari[sz]e|"
+    r"translate|compare|create|describe|i (?:need|want|would like)|i'd like|looking for)\b"
+)
+_OWN = re.compile(
+    r"(?i)\b(?:i'?m|i am|name(?: is|'s|:)|this is|call me|named|called|signed|from:|i (?:live|work|study) "
+    r"(?:in|at|for)|i'?m (?:from|in)|(?:my|our|his|her) (?:[\w-]+ ){0,2}[\w-]+,?)\s*$"
+)
+
+
+def question_of(text: str) -> str:
+    """The sentences that ask for something, or failing those the last one."""
+    sentences = [
+        sentence.strip() for sentence in _SENTENCE.findall(plain(text[-4000:])) if any(map(str.isalnum, sentence))
+    ]
+    opening = [sentence.strip() for sentence in _SENTENCE.findall(plain(text[:300]))[:1]] if len(text) > 4000 else []
+    asking = [sentence for sentence in opening + sentences if sentence.endswith("?") or _ASKING.match(sentence)]
+    return " ".join(asking[-3:] or sentences[-1:])
+
+
+@cache
+def _public_figures() -> Phrases:
+    names = (WEIGHTS / "public-figures.txt").read_text(encoding="utf-8")
+    return Phrases(re.split(r",\s*", re.sub(r"(?m)^#.*\n", "", names).strip()))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", fold(text)), ""])
+
+
+def subjects(text: str, spans: Sequence[Span], task: str, trusted: bool) -> list[bool]:
+    """Which spans are a place, firm or public figure that the task names, and so no detail of the writer's."""
+    named = _spaced(plain(task[:5000]))
+    found = []
+    for span in spans:
+        value = plain(text[span.start : span.end][:100])
+        is_own = _OWN.search(text[max(0, span.start - 50) : span.start])
+        if span.type == "NAME":
+            is_topic = not is_own and bool(_public_figures().type_of(value))
+        else:  # a question taken from the text may mention where its writer lives only in passing
+            is_topic = span.type in ("LOCATION", "COMPANY") and (trusted or not is_own)
+        found.append(is_topic and _spaced(value) in named)
+    return found
+
+
+@dataclass(frozen=True)
+class TaskPolicy:
+    activation: str
+    weights: Arrays
+
+    def _forward(self, rows: Floats) -> Floats:
+        return sigmoid(linear(self.weights, "share", encode(self.weights, self.activation, rows)))[:, 0]
+
+    def familiarity(self, task: Task) -> float:
+        """From 0, for a task unlike any in training, to 1."""
+        nearest = float((self.weights["tasks"] @ task.vector).max())
+        return float(np.clip((nearest - _UNFAMILIAR) / (_FAMILIAR - _UNFAMILIAR), 0, 1))
+
+    def probabilities(self, text: str, spans: Sequence[Span], task: str, field: str | None = None) -> list[float]:
+        read = read_task(task)
+        state = states(text, spans, read, field)
+        direct = np.array([span.type in DIRECT_IDENTIFIERS for span in spans])
+        needed = self._forward(state.rows)
+        needed[direct] = np.minimum(needed[direct], self._forward(state.blind[direct]))
+        needed *= self.familiarity(read)
+        # One value gets one decision, or what is hidden in one place would stand in the clear in another.
+        places = defaultdict(list)
+        for index, span in enumerate(spans):
+            places[span.type, fold(text[span.start : span.end])].append(index)
+        for indices in places.values():
+            needed[indices] = needed[indices[0]] if direct[indices[0]] else needed[indices].mean()
+        probabilities: list[float] = needed.tolist()
+        return probabilities
+
+
+@cache
+def shipped_task_policy() -> TaskPolicy:
+    description, weights = read_model(WEIGHTS / "tasks.safetensors", KIND)
+    return TaskPolicy(description["activation"], {name: array.astype(np.float32) for name, array in weights.items()})

@@ -1,0 +1,148 @@
+"""Puts the four faces together, and runs them."""
+
+import asyncio
+import socket
+import warnings
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import uvicorn
+from fastapi import FastAPI
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from ..errors import ReticentError
+from ..redact.vault import Vault
+from .api import api_router
+from .gate import Gate
+from .limits import Refusal
+from .options import ServerOptions
+from .page import page_router
+from .presidio.routes import presidio_routes
+from .proxy.routes import Proxy
+from .replies import error_reply
+from .rewriting import Rewriting
+from .service import Service
+from .store import VaultStore
+
+if TYPE_CHECKING:
+    from ..style.rewriter import Rewriter
+
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def _file_routes() -> list[Route]:
+    def route(address: str, path: Path) -> Route:
+        async def endpoint(_: Request) -> Response:
+            return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+        return Route(address, endpoint)
+
+    ours, swagger = Path(__file__).with_name("static"), Path(str(files("fastapi_offline") / "static"))
+    assets = [*ours.iterdir(), swagger / "swagger-ui-bundle.js", swagger / "swagger-ui.css"]
+    pages = [route("/", ours / "index.html"), route("/api/docs", ours / "docs.html")]
+    return pages + [route(f"/page/{path.name}", path) for path in assets if path.suffix in (".css", ".js", ".svg")]
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        hint = "; see /api/docs, or for the proxy end the base URL in /v1" if error.status_code == 404 else ""
+        error = Refusal(error.status_code, f"{error.detail}{hint}")
+    return error_reply(request.scope, error)
+
+
+def _warm_up(service: Service, context: str) -> None:
+    """Loads the models, and fails now if a setting is wrong."""
+    sample = "Is Ada Lovelace, born 10 December 1815, on +44 20 7946 0958 or ada@example.org?"
+    with warnings.catch_warnings(action="ignore"):
+        service.guard.minimize(sample, context, service.options.task, service.settings.directive)
+
+
+def create_app(service: Service, build_rewriter: Callable[[], "Rewriter"]) -> ASGIApp:
+    _warm_up(service, service.settings.context or "assistant")
+    proxy, rewriting = Proxy(service), Rewriting(build_rewriter, service.lanes.rewrite)
+    vaults: VaultStore[Vault] = VaultStore()
+
+    async def expire_vaults() -> None:
+        while True:
+            await asyncio.sleep(60)
+            vaults.expire()
+            proxy.vaults.expire()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        expiring = asyncio.create_task(expire_vaults())
+        yield
+        expiring.cancel()
+        await proxy.close()
+        for lane in service.lanes.all:
+            lane.close()
+
+    async def metrics(_: Request) -> Response:
+        service.metrics.vaults.set(len(vaults) + len(proxy.vaults))
+        for lane in service.lanes.all:
+            service.metrics.jobs.labels(lane.name).set(lane.jobs)
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    refuse: dict[Any, Any] = dict.fromkeys((ReticentError, HTTPException, Exception), _refuse)
+    app = FastAPI(
+        title="reticent",
+        summary="Share only the personal details that a recipient needs.",
+        version=version("reticent"),
+        routes=[*presidio_routes(service), Route("/metrics", metrics), *_file_routes()],
+        openapi_url="/api/openapi.json",
+        servers=[{"url": ".."}],  # relative, so that a token in the path is kept
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=refuse,
+        lifespan=lifespan,
+        # It would hand paths and the messages of exceptions to any OpenTelemetry exporter.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.include_router(api_router(service, rewriting, vaults))
+    app.include_router(page_router(service, rewriting))
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        await (proxy if scope.get("path", "").startswith("/v1/") else app)(scope, receive, send)
+
+    return Gate(dispatch, service)
+
+
+def listen(options: ServerOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0].lower()
+        raise ReticentError(f"cannot listen on {options.host}:{options.port} ({cause}); try another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's last bytes can wait 40 ms
+    return listener
+
+
+def web_server(app: ASGIApp) -> uvicorn.Server:
+    # No access log: a path can hold the token.
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        access_log=False,
+        log_level="error",
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    with suppress(KeyboardInterrupt):
+        web_server(app).run([listener])

@@ -1,0 +1,186 @@
+"""The routes behind the page, which are no public API. The browser keeps the vault, so the server stores nothing."""
+
+import asyncio
+import base64
+import os
+import re
+import tempfile
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from pydantic import Base64Bytes
+from starlette.responses import StreamingResponse
+
+from ..errors import InputError
+from ..guard import Result
+from ..policy.decide import Decision
+from ..redact.redaction import redact
+from ..redact.vault import Vault, ledger_of
+from .api import recipients_of
+from .bodies import Body, checked_router
+from .limits import Refusal, dump_json
+from .replies import Json, as_refusal
+from .rewriting import Rewriting
+from .service import Service
+
+MAX_CHARACTERS = 200_000
+Entries = list[tuple[Literal["placeholder", "keyed"], str, str, str]]
+
+
+class Recipient(Body):
+    context: str | None = None
+    task: str | None = None
+
+
+class Draft(Recipient):
+    text: str
+    hidden: list[str] = []  # noqa: RUF012
+    needed: list[str] = []  # noqa: RUF012
+    issued: Entries = []  # noqa: RUF012
+
+
+class Reply(Body):
+    text: str
+    issued: Entries
+
+
+class Upload(Recipient):
+    name: str
+    content: Base64Bytes
+
+
+def _vault(issued: Entries) -> Vault:
+    vault = Vault()
+    ledger_of(vault).merge({"key": None, "entries": issued, "reserved": ()})
+    return vault
+
+
+def _minimize(service: Service, draft: Draft) -> Result:
+    """The policy's decisions, with the user's own laid over them."""
+    if len(draft.text) > MAX_CHARACTERS:
+        raise Refusal(413, f"the page shows up to {MAX_CHARACTERS:,} characters; drop a longer text as a file")
+    text, hidden, needed = draft.text, set(draft.hidden), set(draft.needed)
+
+    def first_pass(always_hide: set[str]) -> Result:
+        directive, vault = service.settings.directive, _vault(draft.issued)
+        return service.guard.minimize(text, draft.context, draft.task, directive, vault, always_hide=always_hide)
+
+    def overruled(decision: Decision) -> Decision:
+        value = text[decision.span.start : decision.span.end]
+        if value in needed and not decision.shared:
+            return Decision(decision.span, True, 1.0, "you chose to keep it")
+        return Decision(decision.span, False, 0.0, "you chose to hide it") if value in hidden else decision
+
+    result = first_pass(set())
+    # A detail that was found keeps its type, which tells the recipient more than CUSTOM does.
+    found = [text[decision.span.start : decision.span.end] for decision in result.decisions]
+    if missed := {value for value in hidden if text.count(value) > found.count(value)}:
+        result = first_pass(missed)
+    decisions, vault = list(map(overruled, result.decisions)), _vault(draft.issued)
+    minimized = redact(text, [decision.span for decision in decisions if not decision.shared], ledger_of(vault))
+    return replace(result, text=minimized, decisions=decisions, vault=vault)
+
+
+def _review(service: Service, draft: Draft) -> dict[str, Any]:
+    """The text comes back in pieces, since JavaScript counts characters differently."""
+    result, position = _minimize(service, draft), 0
+    pieces: list[dict[str, Any]] = []
+    for decision in result.decisions:
+        span = decision.span
+        detail = {"type": span.type, "shared": decision.shared, "reason": decision.reason}
+        pieces += [{"text": draft.text[position : span.start]}, {"text": draft.text[span.start : span.end], **detail}]
+        position = span.end
+    pieces.append({"text": draft.text[position:]})
+    issued = ledger_of(result.vault).contents()["entries"]
+    return {"pieces": pieces, "text": result.text, "issued": issued, "warnings": result.warnings}
+
+
+def _diff(before: str, after: str) -> list[tuple[str, str]]:
+    old, new = (re.findall(r"\S+\s*", text + " ") for text in (before, after))
+    steps = []
+    for step, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if step != "equal":
+            steps.append(("removed", "".join(old[old_start:old_end])))
+        steps.append(("same" if step == "equal" else "added", "".join(new[new_start:new_end])))
+    return [step for step in steps if step[1]]
+
+
+def _clean_file(service: Service, upload: Upload) -> dict[str, Any]:
+    from ..files import minimize_file
+
+    ending = re.search(r"(?:\.[A-Za-z0-9]{1,10})?(?i:\.gz)?$", upload.name)
+    vault = Vault(key=os.urandom(32))
+    with tempfile.TemporaryDirectory(prefix="reticent-") as folder:
+        # The file's own name stays off the disk.
+        source, target = (Path(folder, f"{stem}{ending[0] if ending else ''}") for stem in ("file", "clean"))
+        source.write_bytes(upload.content)
+        choices = {"context": upload.context, "task": upload.task, "directive": service.settings.directive}
+        summary = minimize_file(source, target, guard=service.guard, vault=vault, **choices)
+        if not target.exists():
+            raise InputError("nothing of this file could be cleaned")
+        content = base64.b64encode(target.read_bytes()).decode()
+    issued = ledger_of(vault).contents()["entries"]
+    return {"name": target.name, "content": content, "summary": summary.as_dict(), "issued": issued}
+
+
+def page_router(service: Service, rewriting: Rewriting) -> APIRouter:
+    router, lanes = checked_router("/page", include_in_schema=False), service.lanes
+    recipients = recipients_of(service)
+
+    @router.get("/setup")
+    async def setup() -> Json:
+        contexts = {name: recipients.description(name) for name in recipients.names}
+        # Base64 makes a file a third larger on its way here.
+        return Json({"contexts": contexts, "fileBytes": service.options.max_body_mb * 749_000})
+
+    @router.post("/review")
+    async def review(draft: Draft) -> Json:
+        return Json(await lanes.short.start(_review, service, draft))
+
+    @router.post("/restore")
+    async def restore(reply: Reply) -> Json:
+        restored = await lanes.for_size(len(reply.text)).start(lambda: _vault(reply.issued).restore(reply.text))
+        return Json({"text": restored})
+
+    @router.post("/teach")
+    async def teach(draft: Draft) -> Json:
+        lesson: dict[str, Any] = {"hidden": draft.hidden, "needed": draft.needed}
+        changes = await lanes.long.start(lambda: service.guard.teach(draft.text, draft.context, draft.task, **lesson))
+        return Json({"changes": len(changes)})
+
+    @router.post("/file")
+    async def file(upload: Upload) -> Json:
+        return await lanes.long.start(lambda: Json(_clean_file(service, upload)))
+
+    @router.post("/rewrite")
+    async def rewrite(draft: Draft) -> StreamingResponse:
+        """A line of JSON for each piece done, and a last one with the result or the error."""
+        minimized = await lanes.short.start(_minimize, service, draft)
+        lines: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
+        job = rewriting.start(
+            draft.text,
+            lambda rewriter, progress: rewriter.rewrite_minimized(draft.text, minimized, progress=progress),
+            with_risk=True,
+            on_progress=lambda done, count: lines.put_nowait({"done": done, "count": count}),
+        )
+        job.add_done_callback(lambda _: lines.put_nowait(None))
+
+        async def report() -> AsyncIterator[bytes]:
+            try:
+                while line := await lines.get():
+                    yield dump_json(line) + b"\n"
+                result = job.result()
+                line = {"result": {**result, "diff": [_diff(*pair) for pair in result["pairs"]]}}
+            except Exception as error:
+                line = {"error": str(as_refusal(error))}
+            finally:
+                job.cancel()
+            yield dump_json(line) + b"\n"
+
+        return StreamingResponse(report(), media_type="application/x-ndjson")
+
+    return router

@@ -1,0 +1,1 @@
+"""The REST API of Presidio's analyzer and anonymizer."""

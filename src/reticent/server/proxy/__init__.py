@@ -1,0 +1,1 @@
+"""A proxy for the OpenAI and Anthropic APIs."""

@@ -1,0 +1,214 @@
+"""Minimizes a request's body. The APIs keep growing, so any string is text unless it is known to be protocol."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from ...detect.fields import type_of_field
+from ..limits import Refusal
+from .conversation import SPEAKER, USER_ID, Conversation, Source
+from .fields import ENCRYPTED, PROTOCOL, is_signed
+
+# As the model reads them, so that a new turn only ever adds numbers.
+_READING_ORDER = (
+    "tools", "functions", "response_format", "text", "output_config", "system", "instructions", "prompt",
+    "messages", "input", "items",
+)  # fmt: skip
+_USER_IDS = ("user", "safety_identifier", "prompt_cache_key")
+_STRUCTURE = frozenset(
+    "tools functions function custom response_format json_schema text format output_config output_format system "
+    "instructions prompt messages input items content tool_calls function_call output outputs source citations "
+    "annotations url_citation summary action actions operation results prediction tool_choice allowed_tools "
+    "stream_options cache_control thinking reasoning reasoning_details audio context_management edits trigger keep "
+    "conversation container caller mcp_servers tool_references require_approval never always grammar".split()
+)
+_PROSE = frozenset(
+    "content text system instructions input output description arguments refusal data thinking reasoning "
+    "reasoning_content stop stop_sequences cited_text stdout stderr code diff logs".split()
+)
+_SCHEMAS = frozenset({"parameters", "input_schema", "output_schema", "schema"})
+_SCHEMA_WORDS = frozenset({"type", "format", "$ref", "$schema", "$id", "$anchor", "required", "propertyOrdering"})
+_SCHEMA_MAPS = frozenset({"properties", "$defs", "definitions", "patternProperties"})
+_CREDENTIALS = frozenset({"authorization", "headers", "authorization_token", "server_url", "url"})
+_ROLES = {
+    "system": Source.SETUP, "developer": Source.SETUP, "user": Source.USER, "assistant": Source.MODEL,
+    "tool": Source.DATA, "function": Source.DATA,
+}  # fmt: skip
+_DATA_TYPE = re.compile(r"document|.*_(?:result|output)")
+_MODEL_TYPE = re.compile(r"reasoning|compaction|mcp_approval_request|program|.*_(?:call|use)")
+_MEDIA = {
+    "images": "image image_url input_image images image_data image_file input_image_mask computer_screenshot "
+    "video video_url input_video",
+    "audio": "input_audio audio_url output_audio",
+    "files": "file input_file file_data file_url file_ids base64 container_upload inline_data",
+}
+_MEDIA_KINDS = {name: kind for kind, names in _MEDIA.items() for name in names.split()}
+_TOKEN = re.compile(r"[\w$#./:+=\[\]-]*", re.ASCII)
+_BLOB = re.compile(r"data:(?P<kind>\w*)[^,\s]{0,200};base64,|[A-Za-z0-9+/_\r\n-]{400,}+={0,2}\s*\Z")
+
+
+class RequestMinimizer:
+    def __init__(self, conversation: Conversation, allowed: Collection[str]) -> None:
+        self._conversation, self._allowed = conversation, allowed
+
+    def minimize(self, body: dict[str, Any]) -> dict[str, Any]:
+        done = {}
+        for key in (*(key for key in _READING_ORDER if key in body), *body):
+            if key not in done:
+                done[key] = self._top_field(key, body[key])
+        return {self._name(key, Source.SETUP): done[key] for key in body}
+
+    def check(self, kind: str) -> None:
+        if kind not in self._allowed:
+            raise Refusal(
+                400,
+                f"the request holds {kind.replace('-', ' ')}, which cannot be checked for personal data, so nothing "
+                f"was sent. To let them through as they are, start the server with --allow-uninspected {kind}",
+                "cannot_inspect",
+            )
+
+    def _top_field(self, key: str, value: Any) -> Any:
+        if key in ("model", "logit_bias") and _is_setting(value):
+            return value
+        if key in _USER_IDS:
+            return self._pseudonym(value)
+        if key == "metadata" and isinstance(value, dict):
+            rest = self._data({name: item for name, item in value.items() if name != "user_id"}, Source.SETUP)
+            return rest | ({"user_id": self._pseudonym(value["user_id"])} if "user_id" in value else {})
+        if key in ("input", "prompt") and isinstance(value, str):
+            self._conversation.turn = value
+            return self._conversation.hide(value, Source.USER)
+        is_turn = key in ("messages", "input", "items", "prediction")
+        return self._field(key, value, Source.DATA if is_turn else Source.SETUP)
+
+    def _pseudonym(self, value: Any) -> Any:
+        """The provider needs these to be steady and distinct, and nothing more."""
+        return value and self._conversation.ledger.keyed(USER_ID, str(value))
+
+    def _object(self, node: dict[str, Any], source: Source, is_known: bool) -> dict[str, Any]:
+        kind, role = str(node.get("type")), node.get("role")
+        if media := _media_in(node, kind):
+            self.check(media)
+            return dict(self._media(node, source))
+        if is_signed(node):
+            return node
+        if isinstance(role, str):
+            source = _ROLES.get(role, Source.DATA)
+            if source is Source.USER:
+                self._conversation.turn = _words(node.get("content")) or self._conversation.turn
+        elif _DATA_TYPE.fullmatch(kind) and source is not Source.MODEL:
+            source = Source.DATA
+        elif _MODEL_TYPE.fullmatch(kind):
+            source = Source.MODEL
+        minimized = {}
+        for key, value in node.items():
+            if key in _CREDENTIALS and is_known and (kind == "mcp" or (kind == "url" and "name" in node)):
+                pass  # the provider calls this MCP server for the client
+            elif key == "name" and role and role not in ("tool", "function") and isinstance(value, str):
+                value = self._speaker(value, source)
+            elif key in ("input", "arguments") and isinstance(value, dict | list):
+                value = self._data(value, source)
+            else:
+                value = self._field(key, value, source, is_known)
+            minimized[self._name(key, source)] = value
+        return minimized
+
+    def _field(self, key: str, value: Any, source: Source, is_known: bool = True) -> Any:
+        """`is_known` is false inside a field that the APIs do not have, where "id" or "name" could mean anything."""
+        if key in ENCRYPTED and isinstance(value, str) and " " not in value:
+            return value
+        if key == "tool_changes" and source is Source.MODEL:
+            return value
+        if key in _SCHEMAS and is_known:
+            return self._schema(value)
+        if isinstance(value, dict):
+            return self._object(value, source, is_known and key in _STRUCTURE)
+        if isinstance(value, list):
+            if key in ("input", "prompt", "content", "tokens") and any(type(item) is int for item in value):
+                self.check("token-ids")
+            return [] if key == "logprobs" else [self._field(key, item, source, is_known) for item in value]
+        if not isinstance(value, str):
+            return self._labelled(key, value, source) if type(value) in (int, float) and type_of_field(key) else value
+        if (key == "type" or (is_known and key in PROTOCOL)) and _TOKEN.fullmatch(value):
+            return value
+        if (blob := _BLOB.match(value)) and (blob["kind"] is not None or key not in ("content", "text", "input")):
+            self.check({"image": "images", "audio": "audio"}.get(blob["kind"], "files"))
+            return value
+        return self._conversation.hide(value, source) if key in _PROSE else self._labelled(key, value, source)
+
+    def _labelled(self, key: str, value: Any, source: Source) -> Any:
+        """A short value is easier to recognise beside its field's name."""
+        return next(iter(self._data({key: value}, source).values()))
+
+    def _data(self, value: Any, source: Source) -> Any:
+        source = Source.DATA if source is Source.USER else source
+        return value and json.loads(self._conversation.hide(json.dumps(value, ensure_ascii=False), source))
+
+    def _name(self, name: str, source: Source) -> str:
+        return name if name.isidentifier() or _is_field_name(name) else self._conversation.hide(name, source)
+
+    def _speaker(self, name: str, source: Source) -> str:
+        """This field takes no brackets or spaces."""
+        words = name.replace("_", " ")
+        hidden = self._conversation.hide(words, Source.SETUP)
+        if whole := re.fullmatch(r"\[(\w+)\]", hidden):
+            return whole[1]
+        if hidden == words and source is not Source.USER:
+            return name
+        return self._conversation.issue(SPEAKER, name).strip("[]") if name else name
+
+    def _schema(self, node: Any, key: str = "") -> Any:
+        if key in ("default", "const", "examples", "example", "enum") and isinstance(node, dict | list):
+            return self._data(node, Source.SETUP)
+        if isinstance(node, dict):
+            return {
+                self._name(name, Source.SETUP): self._schema(item, "" if key in _SCHEMA_MAPS else name)
+                for name, item in node.items()
+            }
+        if isinstance(node, list):
+            return [self._schema(item, key) for item in node]
+        if not isinstance(node, str):
+            return node
+        if key in _SCHEMA_WORDS:
+            return node if key != "required" and _TOKEN.fullmatch(node) else self._name(node, Source.SETUP)
+        return self._conversation.hide(node, Source.SETUP)
+
+    def _media(self, node: Any, source: Source) -> Any:
+        """The operator lets the content through. Its name and caption are still text."""
+        if isinstance(node, list):
+            return [self._media(item, source) for item in node]
+        if not isinstance(node, dict):
+            return node
+        return {
+            key: self._field(key, value, source)
+            if key not in _MEDIA_KINDS and key not in ("source", "url", "data", "result")
+            else self._media(value, source)
+            for key, value in node.items()
+        }
+
+
+def _is_setting(value: Any) -> bool:
+    return isinstance(value, str) or (isinstance(value, dict) and all(map(str.isdecimal, value)))
+
+
+def _is_field_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[$@-]{0,2}[A-Za-z_][\w.$-]*", name, re.ASCII))
+
+
+def _media_in(node: dict[str, Any], kind: str) -> str | None:
+    """The kind of content in this object that cannot be read as text."""
+    if kind in _MEDIA_KINDS:
+        return _MEDIA_KINDS[kind]
+    if kind == "document" and isinstance(source := node.get("source"), dict):
+        return None if source.get("type") in ("text", "content") else "files"
+    if kind == "image_generation_call" and node.get("result"):
+        return "images"
+    return next((_MEDIA_KINDS[key] for key in node if key in _MEDIA_KINDS and key != "file" and node[key]), None)
+
+
+def _words(content: Any) -> str:
+    if isinstance(content, list):
+        texts = [part.get("text") for part in content if isinstance(part, dict)]
+        return "\n".join(text for text in texts if isinstance(text, str))
+    return content if isinstance(content, str) else ""

@@ -1,0 +1,183 @@
+"""The way of a request under /v1: minimize it, send it upstream, and restore the reply."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import aiohttp
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
+
+from ...redact.keys import hashing_key
+from ...redact.vault import Vault
+from ..limits import Refusal, dump_json, parse_json
+from ..replies import as_refusal, is_anthropic, provider_error
+from ..service import Service
+from ..store import VaultStore
+from .analyses import Analyses
+from .conversation import Conversation, History
+from .events import Frame, FrameReader
+from .histories import Histories, conversation_id
+from .reply import ReplyRestorer, asks_for_json
+from .request import RequestMinimizer
+from .streams import ChatStream, MessagesStream, ResponsesStream, Stream
+from .upstream import CREDENTIALS, Upstream, returned_headers
+
+_ID = r"[\w-]+"
+_ROUTES = re.compile(
+    r"POST /v1/(?:(?P<chat>chat/completions)|(?P<messages>messages)|(?P<responses>responses(?:/compact)?)"
+    r"|(?P<embeddings>embeddings)|(?P<count>messages/count_tokens|responses/input_tokens))"
+    r"|GET /v1/(?P<models>models(?:/[\w.:@/%+-]+)?)"
+    rf"|(?:GET|POST|DELETE) /v1/(?:responses/(?P<stored>{_ID})(?:/input_items|/cancel)?"
+    rf"|(?P<conversations>conversations(?:/(?P<conversation>{_ID})(?:/items(?:/{_ID})?)?)?))",
+    re.ASCII,
+)
+_STREAMS: dict[str | None, type[Stream]] = {"chat": ChatStream, "messages": MessagesStream}
+_FOREIGN = (b"x-reticent-warning", b"some text is not English, so names and places in it may have been missed")
+
+
+class Proxy:
+    def __init__(self, service: Service) -> None:
+        options = service.options
+        self.vaults: VaultStore[History] = VaultStore()
+        self._service, self._analyses = service, Analyses(service)
+        self._upstream = Upstream(options.upstream, options.token) if options.upstream else None
+        self._key = hashing_key() if options.upstream else b""
+
+    async def close(self) -> None:
+        if self._upstream:
+            await self._upstream.close()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._upstream is None:
+            raise Refusal(404, "the proxy is off; start the server with --upstream URL")
+        body = (await receive())["body"]
+        work = asyncio.ensure_future(self._forward(self._upstream, scope, body, send))
+        gone = asyncio.ensure_future(receive())
+        try:
+            await asyncio.wait((work, gone), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            gone.cancel()
+            work.cancel()  # which closes the connection, so that the provider stops generating
+        if work.done():
+            work.result()
+
+    async def _forward(self, upstream: Upstream, scope: Scope, raw: bytes, send: Send) -> None:
+        if re.search(r"(?:^|[/\\])\.\.?(?:$|[/\\;])|%", scope["path"]) or not scope["raw_path"].startswith(b"/v1/"):
+            raise Refusal(400, "the path is not in its plain form")
+        route = _ROUTES.fullmatch(f"{scope['method']} {scope['raw_path'].decode('latin-1').rstrip('/')}")
+        content_type, reply, headers = "application/json", None, []
+        if route is None:
+            if "routes" not in self._service.options.allow_uninspected:
+                raise Refusal(
+                    403,
+                    "this route cannot be checked for personal data, so nothing was sent. To let such routes through "
+                    "as they are, start the server with --allow-uninspected routes",
+                    "cannot_inspect",
+                )
+            content_type = Headers(scope=scope).get("content-type", content_type)
+        else:
+            raw, reply, is_foreign = await self._prepare(route, scope, raw)
+            headers += [_FOREIGN] if is_foreign else []
+        async with upstream.ask(scope, raw, content_type) as response:
+            start = {"type": "http.response.start", "status": response.status}
+            start["headers"] = [*returned_headers(response), *headers]
+            # Errors keep their placeholders, since clients log them.
+            reply = reply if response.ok else None
+            if response.content_type == "text/event-stream":
+                await send(start)
+                stream = _STREAMS.get(route.lastgroup, ResponsesStream)(reply) if route and reply else None
+                return await _relay_events(response, stream, send, is_anthropic(scope))
+            content = await response.read()
+        await send(start)
+        await send({"type": "http.response.body", "body": _restored(content, reply) if reply else content})
+
+    async def _prepare(
+        self, route: re.Match[str], scope: Scope, raw: bytes
+    ) -> tuple[bytes, ReplyRestorer | None, bool]:
+        """The body to send, what restores the reply, and whether a text was not English."""
+        kind, lane = route.lastgroup, self._service.lanes.for_size(len(raw))
+        has_body = scope["method"] == "POST" and (bool(raw) or kind not in ("stored", "conversations"))
+        body = parse_json(raw) if has_body else {}
+        credentials = sorted(f"{name!r}{value!r}" for name, value in scope["headers"] if name in CREDENTIALS)
+        caller = self._analyses.digest(*credentials).hex()
+        histories = Histories(self.vaults, partial(self._analyses.digest, caller))
+        earlier = histories.referred_to(body) if kind in ("responses", "count", "conversations") else []
+        thread = route["conversation"] or conversation_id(body)
+        if thread or kind in ("conversations", "embeddings"):
+            earlier.append(histories.of_conversation(thread))
+        if route["stored"]:
+            earlier.append(histories.get(route["stored"]) or History())
+        if scope["method"] == "DELETE" and "/items" not in scope["path"]:
+            histories.drop(route["stored"] or route["conversation"] or "")
+        minimize = self._minimize_embeddings if kind == "embeddings" else self._minimize
+        minimized, conversation = await lane.start(minimize, body, caller, earlier)
+        if kind in ("embeddings", "models", "count"):
+            return minimized if has_body else b"", None, conversation.is_foreign
+        is_stored = has_body and (kind == "conversations" or (kind == "responses" and body.get("store") is not False))
+        keep = histories.keeper(conversation.history(), is_stored)
+        if thread and has_body:
+            histories.add_to_conversation(thread, conversation.history())
+        reply = ReplyRestorer(self._service, conversation, asks_for_json(body), keep)
+        return minimized if has_body else b"", reply, conversation.is_foreign
+
+    def _minimize(self, body: dict[str, Any], caller: str, earlier: Sequence[History]) -> tuple[bytes, Conversation]:
+        for _ in range(2):
+            conversation = Conversation(self._analyses, caller, self._key, earlier)
+            minimized = RequestMinimizer(conversation, self._service.options.allow_uninspected).minimize(body)
+            if not conversation.look_again():
+                break
+        return dump_json(minimized), conversation
+
+    def _minimize_embeddings(
+        self, body: dict[str, Any], caller: str, earlier: Sequence[History]
+    ) -> tuple[bytes, Conversation]:
+        """Each text is minimized alone, so that its vector does not depend on the batch that it came in."""
+        service, conversation = self._service, Conversation(self._analyses, caller, self._key, earlier)
+        task = None if (service.options.task or "").strip().lower() == "auto" else service.options.task
+        minimize: Callable[..., Any] = partial(service.guard.minimize, redaction="keyed")
+
+        def hide(text: str) -> str:
+            result = minimize(text, self._analyses.context, task, service.settings.directive, Vault(key=self._key))
+            service.metrics.count_hidden(decision.span for decision in result.decisions if not decision.shared)
+            conversation.is_foreign |= bool(result.warnings)
+            return str(result.text)
+
+        given, texts = body.get("input"), {}
+        if isinstance(given, str) or (isinstance(given, list) and all(isinstance(text, str) for text in given)):
+            texts = {"input": hide(given) if isinstance(given, str) else [hide(text) for text in given]}
+        rest = {key: value for key, value in body.items() if key not in texts}
+        minimizer = RequestMinimizer(conversation, service.options.allow_uninspected)
+        return dump_json(minimizer.minimize(rest) | texts), conversation
+
+
+def _restored(content: bytes, reply: ReplyRestorer) -> bytes:
+    try:
+        parsed = json.loads(content)
+    except ValueError:
+        return content
+    return dump_json(reply.restore(parsed))
+
+
+async def _relay_events(response: aiohttp.ClientResponse, stream: Stream | None, send: Send, anthropic: bool) -> None:
+    reader, ending = FrameReader(), []
+
+    def restored(chunk: bytes) -> list[Frame]:
+        frames = reader.feed(chunk)
+        return [out for frame in frames for out in stream.restore(frame)] if stream else frames
+
+    try:
+        async for chunk in response.content.iter_any():
+            if frames := restored(chunk):
+                body = b"".join(frame.encode() for frame in frames)
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+        ending = [*restored(b"\n\n"), *(stream.flush() if stream else ())]
+    except Exception as error:  # the client must not take half a reply for a whole one
+        is_cut = isinstance(error, aiohttp.ClientError | TimeoutError)
+        refusal = Refusal(502, "the upstream broke off its reply") if is_cut else as_refusal(error)
+        ending = stream.flush() if stream and is_cut else []
+        ending.append(Frame.of(provider_error(refusal, anthropic), "error" if anthropic else None))
+    await send({"type": "http.response.body", "body": b"".join(frame.encode() for frame in ending)})

@@ -1,0 +1,18 @@
+"""What the server's faces share."""
+
+from dataclasses import dataclass, field
+
+from ..guard import Guard
+from ..settings import Settings
+from .limits import Lanes
+from .metrics import Metrics
+from .options import ServerOptions
+
+
+@dataclass(frozen=True, repr=False)
+class Service:
+    guard: Guard
+    settings: Settings
+    options: ServerOptions
+    lanes: Lanes = field(default_factory=Lanes)
+    metrics: Metrics = field(default_factory=Metrics)

@@ -1,0 +1,141 @@
+"""Detection as a whole, with the shipped tagger."""
+
+import json
+import warnings
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reticent import InputError, LanguageWarning, Vault
+from reticent.detect.finder import MAX_CHARACTERS
+from reticent.detect.tokens import WEIGHTS
+
+CASES = {
+    "lower-case": (
+        "yo its devika raman, ask lukas brenner about the keys",
+        "yo its [NAME_1], ask [NAME_2] about the keys",
+    ),
+    "capitals": ("HAND THE PARCEL TO FOLASADE WHITCOMBE AT ONCE.", "HAND THE PARCEL TO [NAME_1] AT ONCE."),
+    "particles": ("Signed by Joost van den Bergh and Rui da Conceição.", "Signed by [NAME_1] and [NAME_2]."),
+    "apostrophes": ("Invite Aoife O'Meara and Gianni D’Amato too.", "Invite [NAME_1] and [NAME_2] too."),
+    "possessive": (
+        "Rosamund's bike is flat, so Rosamund took Ike Obuya’s.",
+        "[NAME_1]'s bike is flat, so [NAME_1] took [NAME_2]’s.",
+    ),
+    "initial": ("The will names Harold P. Winslow as heir.", "The will names [NAME_1] as heir."),
+    "decomposed-accents": ("Thanks to Rene\u0301e Cote\u0301 for this.", "Thanks to [NAME_1] for this."),
+    "employer": ("Tamsin Okoye was let go by Harrowgate Freight Ltd.", "[NAME_1] was let go by [COMPANY_1]."),
+    "address": ("Post it to 77 Tanglewood Lane, Bristol BS8 2QN.", "Post it to [ADDRESS_1], [LOCATION_1] [ADDRESS_2]."),
+    "code": (
+        "# Author: Annika Voss\nclass BillQueue(Base):\n    def grant(self, mark):\n        return self.max_tries",
+        "# Author: [NAME_1]\nclass BillQueue(Base):\n    def grant(self, mark):\n        return self.max_tries",
+    ),
+    "log": (
+        "WARN login failed user=kbrandt from 192.0.2.44 retries=3",
+        "WARN login failed user=[HANDLE_1] from [IP_1] retries=3",
+    ),
+    "placeholders": ("Tell [NAME_1] to write to [EMAIL_2].", "Tell [NAME_1] to write to [EMAIL_2]."),
+    "special-tokens": ("[PAD] [CLS] My name is Oksana Bell.", "[PAD] [CLS] My name is [NAME_1]."),
+    "nothing": ("Will the rose bush need more water?", "Will the rose bush need more water?"),
+    "empty": ("", ""),
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), CASES.values(), ids=CASES)
+def test_hides_everything_without_a_context(guard, text, expected):
+    assert guard.minimize(text).text == expected
+
+
+def test_json_stays_valid(guard):
+    text = json.dumps({"to": "Zoë Lindgren", "body": "Hi,\nask Tomás Vela <tv@example.org>\n", "n": 2})
+    assert json.loads(guard.minimize(text).text) == {
+        "to": "[NAME_1]",
+        "body": "Hi,\nask [NAME_2] <[EMAIL_1]>\n",
+        "n": 2,
+    }
+
+
+@pytest.mark.parametrize("filler", [*range(130, 165, 5), 6000])
+def test_a_name_is_found_wherever_a_window_ends(guard, filler):
+    before = " ".join(("the pump was fine . " * filler).split()[:filler])
+    text = f"{before}. Then we called Leocadia Mbeki about it. " + "The belt was fine. " * 30
+    assert [text[span.start : span.end] for span in guard.detect(text)] == ["Leocadia Mbeki"]
+
+
+def test_other_mentions_of_a_name_are_found(guard):
+    assert (
+        guard.minimize("My name is Odile Farrow. See farrow_odile.pdf").text
+        == "My name is [NAME_1]. See [NAME_2]_[NAME_3].pdf"
+    )
+
+
+def test_a_vault_remembers_names(guard):
+    vault, later = Vault(), "cat /tmp/farrow_notes.txt"
+    assert guard.minimize(later).text == later
+    guard.minimize("My name is Odile Farrow.", vault=vault)
+    assert guard.minimize(later, vault=vault).text == "cat /tmp/[NAME_2]_notes.txt"
+
+
+def test_a_name_that_is_also_a_word_leaves_the_word_alone(guard):
+    assert (
+        guard.minimize("My name is Will Turner. Will you call? I will wait.").text
+        == "My name is [NAME_1]. Will you call? I will wait."
+    )
+
+
+def test_self_descriptions_are_found_only_on_request(guard):
+    text = "I have asthma and work as a plumber."
+    assert guard.detect(text) == []
+    assert [span.type for span in guard.detect(text, self_descriptions=True)] == ["HEALTH", "OCCUPATION"]
+    assert guard.minimize(text, context="public").text == "I have [HEALTH_1] and work as a [OCCUPATION_1]."
+    assert guard.minimize(text, hide=["HEALTH"]).text == "I have [HEALTH_1] and work as a plumber."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hola, me llamo Ana y vivo en una casa con mi perro.",
+        "Ich bin nicht sicher, ob das mit der Post kommt.",
+        "Здравствуйте, меня зовут Анна.",
+    ],
+)
+def test_warns_of_another_language(guard, text):
+    with pytest.warns(LanguageWarning):
+        assert guard.minimize(text).warnings
+
+
+@pytest.mark.parametrize(
+    "text", ["Ana de la Cruz van der Berg is at the door.", "x = y + el[de]", "ａｎａ＠ｅｘａｍｐｌｅ．ｃｏｍ"]
+)
+def test_does_not_warn_of_english(guard, text):
+    assert guard.minimize(text).warnings == []
+
+
+@given(
+    st.lists(
+        st.one_of(
+            st.text(max_size=5), st.sampled_from(["Ana Ruiz", "ﬁ", "\\u00e9", "%40", "\ud83d", "\r\n", "a@b.org", "½"])
+        )
+    ).map("".join)
+)
+def test_spans_are_sorted_apart_and_inside_any_text(guard, text):
+    with warnings.catch_warnings(action="ignore"):
+        edges = [edge for span in guard.detect(text, self_descriptions=True) for edge in (span.start, span.end)]
+    assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [pytest.param("x" * (MAX_CHARACTERS + 1), "limit", id="long"), (b"bytes", "must be a str")]
+)
+def test_refuses_bad_text(guard, text, message):
+    with pytest.raises(InputError, match=message):
+        guard.minimize(text)
+
+
+def test_weights_fit_their_budgets():
+    assert (WEIGHTS / "tagger.onnx").stat().st_size < 30e6
+    assert (
+        sum(path.stat().st_size for path in WEIGHTS.parent.rglob("*") if path.is_file() and path.suffix != ".pyc")
+        < 60e6
+    )

@@ -1,0 +1,98 @@
+"""Real workers, signals and clusters."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")]
+JOURNAL = Path(".out.csv.reticent-partial/journal")
+# A user's detector runs inside the workers, so it can tell who they are, and kill one in the middle of its chunk.
+WITNESS = """
+import os, signal, sys
+
+class Witness:
+    def __init__(self):
+        if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+            with open({log!r}, "a") as log:
+                print(os.getpid(), sys.modules["ray"].get_runtime_context().get_node_id(), file=log)
+
+    def detect(self, text):
+        if "user1000@" in text and os.path.exists({fuse!r}):
+            os.remove({fuse!r})
+            os.kill(os.getpid(), signal.SIGKILL)
+        return []
+"""
+
+
+@pytest.fixture
+def unbroken(cleaned, tmp_path, monkeypatch):
+    """What one process writes for in.csv."""
+    Path("witness.py").write_text(WITNESS.format(log=str(tmp_path / "log"), fuse=str(tmp_path / "fuse")))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    rows = "".join(f"{n:05},5550{n % 700},Mail user{n}@example.org\n" for n in range(1500))
+    return cleaned("in.csv", "id,phone,text\n" + rows)
+
+
+def start(*options, **more):
+    command = [sys.executable, "-m", "reticent", "batch", "in.csv", "-o", "out.csv", *options]
+    environment = os.environ | {"RETICENT_DETECTORS": "witness:Witness"}
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment, **more)
+
+
+def finish(job, status=0):
+    _, error = job.communicate(timeout=200)  # also waits for any worker that still holds the pipes
+    assert job.returncode == status, error
+    assert "Traceback" not in error
+    return error
+
+
+def wait_for_progress(job):
+    size = JOURNAL.stat().st_size if JOURNAL.exists() else 100
+    while not JOURNAL.exists() or JOURNAL.stat().st_size <= size:
+        assert job.poll() is None, job.stderr.read()
+        time.sleep(0.01)
+
+
+def test_a_job_survives_a_full_disk_ctrl_c_a_kill_and_a_dead_worker(unbroken):
+    import resource
+
+    job = start("--workers", "2", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)))
+    assert "disk is full" in finish(job, 1)
+    job = start("--workers", "2", start_new_session=True)
+    wait_for_progress(job)
+    os.killpg(job.pid, signal.SIGINT)
+    assert "interrupted" in finish(job, 1)
+    job = start("--workers", "2")
+    wait_for_progress(job)
+    job.kill()
+    finish(job, -signal.SIGKILL)
+    Path("fuse").touch()
+    assert "a worker was killed" in finish(start("--workers", "2"), 1)
+    assert not Path("out.csv").exists()
+    assert "going on from" in finish(start("--workers", "2"))
+    assert Path("out.csv").read_text() == unbroken
+
+
+def test_ray_local_writes_the_same(unbroken):
+    finish(start("--ray", "local", "--workers", "1"))
+    assert Path("out.csv").read_text() == unbroken
+    assert len(Path("log").read_text().splitlines()) == 1  # the models were loaded once
+
+
+def test_two_nodes_write_the_same_though_a_worker_is_killed(unbroken):
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cluster:
+        address = cluster.stdout.readline().strip()
+        assert address.startswith("127.0.0.1:")
+        Path("fuse").touch()
+        finish(start("--ray", address))
+    assert not Path("fuse").exists()
+    assert Path("out.csv").read_text() == unbroken
+    processes, nodes = zip(*map(str.split, Path("log").read_text().splitlines()), strict=True)
+    assert (len(set(nodes)), set(Counter(processes).values())) == (2, {1})

@@ -1,0 +1,70 @@
+"""One turn through each real SDK, streamed and not, with the reply in one shape."""
+
+import json
+from typing import NamedTuple
+
+import pytest
+
+
+class Answer(NamedTuple):
+    text: str
+    arguments: dict | None
+
+
+def _chat(server, messages, stream):
+    if stream:
+        with server.openai.chat.completions.stream(model="m", messages=messages) as events:
+            reply = events.get_final_completion()
+    else:
+        reply = server.openai.chat.completions.create(model="m", messages=messages)
+    message = reply.choices[0].message
+    return Answer(message.content, json.loads(message.tool_calls[0].function.arguments) if message.tool_calls else None)
+
+
+def _responses(server, messages, stream):
+    if stream:
+        with server.openai.responses.stream(model="m", input=messages) as opened:
+            events, reply = list(opened), opened.get_final_response()
+        assert [event.sequence_number for event in events] == list(range(len(events)))
+        for kind, field in (("output_text", "text"), ("function_call_arguments", "arguments")):
+            joined = "".join(event.delta for event in events if event.type == f"response.{kind}.delta")
+            assert joined == "".join(getattr(e, field) for e in events if e.type == f"response.{kind}.done")
+        deltas = "".join(event.delta for event in events if event.type == "response.output_text.delta")
+        assert deltas == reply.output_text
+    else:
+        reply = server.openai.responses.create(model="m", input=messages)
+    calls = [json.loads(item.arguments) for item in reply.output if item.type == "function_call"]
+    return Answer(reply.output_text, calls[0] if calls else None)
+
+
+def _messages(server, messages, stream):
+    if stream:
+        with server.anthropic.messages.stream(model="m", max_tokens=99, messages=messages) as events:
+            reply = events.get_final_message()
+    else:
+        reply = server.anthropic.messages.create(model="m", max_tokens=99, messages=messages)
+    calls = [block.input for block in reply.content if block.type == "tool_use"]
+    return Answer("".join(block.text for block in reply.content if block.type == "text"), calls[0] if calls else None)
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def assistant(content):
+    return {"role": "assistant", "content": content}
+
+
+def _asker(api, stream):
+    return lambda server, turns: api(server, [user(turns)] if isinstance(turns, str) else turns, stream)
+
+
+every_api = pytest.mark.parametrize(
+    "ask",
+    [
+        pytest.param(_asker(api, stream), id=api.__name__[1:] + "-streamed" * stream)
+        for api in (_chat, _responses, _messages)
+        for stream in (False, True)
+    ],
+)
+chat = _asker(_chat, False)

@@ -1,0 +1,98 @@
+import os
+import shutil
+import threading
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import httpx
+import pytest
+
+from reticent import Guard, Rewriter
+from reticent.server.app import create_app, listen, web_server
+from reticent.server.options import ServerOptions
+from reticent.server.service import Service
+from reticent.settings import Settings
+
+from .provider import Provider
+
+
+@dataclass
+class Running:
+    url: str
+    service: Service
+    http: httpx.Client
+
+    @cached_property
+    def openai(self):
+        import openai
+
+        return openai.OpenAI(base_url=f"{self.url}/v1", api_key="sk-first", max_retries=0)
+
+    @cached_property
+    def anthropic(self):
+        import anthropic
+
+        return anthropic.Anthropic(base_url=self.url, api_key="sk-first", max_retries=0)
+
+    def count(self, metric, **labels):
+        return self.service.metrics.registry.get_sample_value(metric, labels) or 0
+
+
+@contextmanager
+def _running(folder, detectors=(), rewriter=None, **choices):
+    """A real server on loopback. `choices` are its options and the core's settings."""
+    options = {field.name: choices.pop(field.name) for field in fields(ServerOptions) if field.name in choices}
+    settings = Settings(personal_policy=str(folder / "personal.safetensors"), **choices)
+    service = Service(Guard(settings, detectors=detectors), settings, ServerOptions(port=0, **options))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RETICENT_VAULT_KEY", "a key for the tests")
+        app = create_app(service, lambda: rewriter or Rewriter(effort="rules", guard=service.guard))
+    with listen(service.options) as listener:
+        server, url = web_server(app), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            with httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False) as http:
+                http.get("/health")
+                yield Running(url, service, http)
+        finally:
+            server.should_exit = True
+            thread.join(20)
+
+
+@pytest.fixture(scope="session")
+def _provider():
+    provider = Provider()
+    yield provider
+    provider.close()
+
+
+@pytest.fixture
+def provider(_provider):
+    _provider.seen.clear()
+    _provider.will()
+    return _provider
+
+
+@pytest.fixture(scope="session")
+def server(_provider, tmp_path_factory):
+    with _running(tmp_path_factory.mktemp("server"), upstream=_provider.url, trusted_tools=["pay"]) as running:
+        yield running
+
+
+@pytest.fixture
+def start(provider, tmp_path):
+    """Starts a server of the test's own."""
+    with ExitStack() as stack:
+        yield lambda **choices: stack.enter_context(_running(tmp_path, **{"upstream": provider.url, **choices}))
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not on PATH")
+
+    return find
