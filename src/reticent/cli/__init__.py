@@ -31,8 +31,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     parser = _Parser(prog="reticent", description="Share only the personal details that a recipient needs.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in [_MODULES[command]] if command in _MODULES else dict.fromkeys(_MODULES.values()):
-        if Path(__file__).with_name(f"{module}.py").exists():  # TODO remove
-            import_module(f".{module}", __name__).register(commands)
+        import_module(f".{module}", __name__).register(commands)
     if command not in _MODULES:
         from importlib.metadata import version
 
