@@ -1,0 +1,1 @@
+"""STAMP's training stages: the author classifier, the teacher corpus, SFT, GRPO and batch generation."""
