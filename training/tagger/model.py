@@ -38,8 +38,7 @@ class Tagger(nn.Module):
         self.head = nn.Linear(width, len(ENTITIES) + len(TRAITS))
 
     def forward(self, ids: Tensor, shapes: Tensor, positions: Tensor) -> Tensor:
-        """Log-probabilities of the entities, then of the self-descriptions. A row packs texts that each count from"""
-        """0."""
+        """Log-probabilities of entities, then of self-descriptions. A row packs texts that each count from 0."""
         texts = (positions == 0).cumsum(1)
         apart = (texts[:, None, :, None] != texts[:, None, None, :]).bfloat16() * -1e4
         embedded = self.encoder.embeddings.word_embeddings(ids) + self.shapes(shapes)

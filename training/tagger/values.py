@@ -155,8 +155,8 @@ class Values:
         region, country = (self.text("REGION"), "LOCATION"), (self.text("COUNTRY"), "LOCATION")
         return self.rng.choice([
             [street, comma, city, comma, region, space, code], [street, comma, city, space, code],
-            [street, comma, code, space, city], [street, comma, city], [street, comma, city, comma, code, comma, country],
-            [street, space, city, space, region, space, code],
+            [street, comma, code, space, city], [street, comma, city],
+            [street, comma, city, comma, code, comma, country], [street, space, city, space, region, space, code],
         ])  # fmt: skip
 
     def _street(self, fake: Faker) -> str:
@@ -183,7 +183,8 @@ class Values:
             return self._fake(0.7).company()
         word = self._us.word().title()
         stem = self.rng.choice([
-            word, self._person()[1], self._city(), word + self._pick("ly|io|ify|wave|soft|point|field|bridge|stone|Works"),
+            word, self._person()[1], self._city(),
+            word + self._pick("ly|io|ify|wave|soft|point|field|bridge|stone|Works"),
             word + self._us.word(), f"{word} {self._us.word().title()}",
         ])  # fmt: skip
         return f"{stem} {self.rng.choice(lexicon.word_list('trades'))}{self._pick('|||| Ltd| Inc.| LLC| GmbH')}"
@@ -223,7 +224,8 @@ class Values:
         word, other, number = self._us.word(), self._us.word(), self._random(string.digits, 1, 4)
         symbol = self._pick("!|#|$|@|*|_|?|&")
         return self.rng.choice([
-            f"{word.title()}{number}{symbol}", f"{word}{other}{number}", f"{word.title()}{symbol}{other.title()}{number}",
+            f"{word.title()}{number}{symbol}", f"{word}{other}{number}",
+            f"{word.title()}{symbol}{other.title()}{number}",
             f"{word}-{other}-{number}", (word + other).title().translate(str.maketrans("aeos", "@30$")) + number,
             self._random(string.ascii_letters + string.digits + "!#$*@", 8, 14), f"{word}{number}",
         ])  # fmt: skip
@@ -239,7 +241,9 @@ class Values:
             "COUNTRY": lambda: rng.choice(lexicon.countries()) if self._chance(0.85) else self._pick("USA|UK|US|UAE"),
             "COMPANY": self._company,
             "DOB": lambda: self._date(1935, 2022, _DATES),
-            "DATE": lambda: self._date(*rng.choice([(1965, 2015), (2016, 2032), (2016, 2032)]), f"{_DATES}|{_LOOSE_DATES}"),
+            "DATE": lambda: self._date(
+                *rng.choice([(1965, 2015), (2016, 2032), (2016, 2032)]), f"{_DATES}|{_LOOSE_DATES}"
+            ),
             "AGE": lambda: str(rng.randint(12, 92)),
             "SEX": lambda: self._pick("male|female|Male|Female|M|F|man|woman"),
             "SSN": lambda: self._us.ssn().replace("-", self._pick("-|-|-| |")),

@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..decoding import decode_strictly
@@ -94,13 +95,11 @@ def add_minimize_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--directive", choices=DIRECTIVES, help="how sure the policy must be to share (default: balanced)"
     )
-    types: dict[str, Any] = {"action": "extend", "type": _comma_list, "default": [], "metavar": "TYPE"}
-    parser.add_argument("--allow", help="share this type whatever the policy says", **types)
-    parser.add_argument("--hide", help="hide this type whatever the policy says", **types)
-    parser.add_argument(
-        "--trust", help="let this context, when guessed, get high-risk types", **types | {"metavar": "CONTEXT"}
-    )
-    parser.add_argument("--task-may-share", help="let a task unlock this high-risk type", **types)
+    add_list = partial(parser.add_argument, action="extend", type=_comma_list, default=[], metavar="TYPE")
+    add_list("--allow", help="share this type whatever the policy says")
+    add_list("--hide", help="hide this type whatever the policy says")
+    add_list("--trust", help="let this context, when guessed, get high-risk types", metavar="CONTEXT")
+    add_list("--task-may-share", help="let a task unlock this high-risk type")
     parser.add_argument("--redaction", choices=REDACTIONS, help="what replaces a value (default: placeholder)")
     parser.add_argument(
         "--generalize", "--generalise", action="store_true", help="give a hidden age's decade and date's year"

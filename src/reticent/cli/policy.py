@@ -103,7 +103,7 @@ def _prepare(args: argparse.Namespace) -> tuple[dataset.Dataset, Config]:
             groups[name] = dataset.parse_cell(types)
     except ValueError:
         raise InputError("write --weights as bank=0.7,0.3 and --group as contact=PHONE,EMAIL") from None
-    groups = {name: set(types).difference(*groups.values()) for name, types in dataset.GROUPS.items()} | groups
+    groups = {name: frozenset(types).difference(*groups.values()) for name, types in dataset.GROUPS.items()} | groups
     settings, ordered = load_settings(args.config), {name: sorted(types) for name, types in groups.items()}
     if args.dataset:
         data = _read_dataset(args.dataset, ordered)

@@ -30,7 +30,7 @@ class PatternDetector:
         try:
             for match in self._pattern.finditer(text, timeout=1 + len(text) / 200_000):
                 if match[group]:
-                    yield Span(*match.span(group), self._type)
+                    yield Span(match.start(group), match.end(group), self._type)
         except TimeoutError:
             raise InputError(
                 f"the pattern for {self._type} took too long; avoid nested repeats such as (a+)+"

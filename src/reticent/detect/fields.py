@@ -27,18 +27,19 @@ _NAMES = {
     "DOB": r"dob|d o b|date of birth|birth ?(?:date|day|year)|year of birth|^born",
     "PHONE": rf"(?:(?:tele|cell)?phone|tel|mobile|cell|fax|msisdn|whatsapp){_NUMBER}?|contact (?:number|no)",
     "HANDLE": r"user ?name|screen ?name|^login|^user|^handle|gamertag",
-    "NAME": rf"(?:first|last|middle|given|family|full|maiden|legal|preferred|nick|sur|fore|f|l|{_PERSON}|cardholder)s? ?name|"
-    r"card ?holder|account holder|next of kin",
+    "NAME": rf"(?:first|last|middle|given|family|full|maiden|legal|preferred|nick|sur|fore|f|l|{_PERSON}|cardholder)"
+    r"s? ?name|card ?holder|account holder|next of kin",
     "ID": rf"(?:passport|mrn|nhs|tin|itin|nino|aadhaar|drivers? licen[cs]e|national insurance){_NUMBER}?|sort code|"
     r"(?:licen[cs]e|tax|national|account|acct|policy|routing|insurance|medical record|member|patient|employee"
     rf"|student){_NUMBER}",
-    "ADDRESS": r"(?:street|home|postal|mailing|billing|shipping|delivery) address|^address(?: line)?|street|zip(?: ?code)?|"
-    r"post(?:al)? ?code",
+    "ADDRESS": r"(?:street|home|postal|mailing|billing|shipping|delivery) address|^address(?: line)?|street|"
+    r"zip(?: ?code)?|post(?:al)? ?code",
     "LOCATION": r"city|town|hometown|birthplace|place of birth",
     "COMPANY": r"employer|company(?: name)?",
     "AGE": r"^age|(?:patient|customer|user) age",
     "SEX": r"sex|gender",
-    "HEALTH": r"diagnos[ie]s|medications?|allerg(?:y|ies)|disability|symptoms|blood type|medical (?:history|conditions?)",
+    "HEALTH": r"diagnos[ie]s|medications?|allerg(?:y|ies)|disability|symptoms|blood type|"
+    r"medical (?:history|conditions?)",
     "FINANCE": r"salary|income|debts?|credit score|net worth",
     "OCCUPATION": r"occupation|job title|profession",
     "EDUCATION": r"education|degree",

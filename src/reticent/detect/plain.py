@@ -39,7 +39,7 @@ def _fold(characters: str) -> str:
 
 
 def _decode(match: "regex.Match[str]") -> str:
-    source = match[0]
+    source: str = match[0]
     match match.lastgroup:
         case "path":
             return source

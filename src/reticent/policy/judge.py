@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..detect.phrases import fold
@@ -23,7 +24,7 @@ class _Opinion:
     taught: float = 1.0
 
 
-def _decision(span: Span, situation: Situation, context: _Opinion, task: _Opinion, is_subject: bool) -> Decision:
+def _decision(situation: Situation, span: Span, context: _Opinion, task: _Opinion, is_subject: bool) -> Decision:
     if ruling := situation.ruling(span.type, is_subject):
         return Decision(span, ruling[0], float(ruling[0]), ruling[1])
     probability = min(context.taught, task.taught)
@@ -67,8 +68,8 @@ class Judge:
             needed = shipped_task_policy().probabilities(text, spans, task, field)
             shipped = [SUBJECT if is_subject else p for p, is_subject in zip(needed, about, strict=True)]
             by_task = list(map(_Opinion, shipped, self._personal.adjusted(shipped, text, spans, None, task)))
-        opinions = zip(spans, self._by_context(text, spans, situation.context), by_task, about, strict=True)
-        return [_decision(span, situation, *rest) for span, *rest in opinions]
+        by_context = self._by_context(text, spans, situation.context)
+        return list(map(partial(_decision, situation), spans, by_context, by_task, about))
 
     def teach(
         self,

@@ -157,7 +157,7 @@ def states(text: str, spans: Sequence[Span], task: Task, field: str | None = Non
     relative = 1.5 * (measures[:, :8] - measures[:, :8].mean(axis=0))  # how a span stands among the others
     prose = np.hstack([measures, relative, 3 * np.array(vectors)])
     prose[[span.type in DIRECT_IDENTIFIERS for span in spans]] = 0
-    rows = np.hstack([general, known, prose], dtype=np.float32, casting="unsafe")
+    rows = np.hstack([np.array(general), np.array(known), prose]).astype(np.float32)
     blind = rows.copy()
     blind[:, len(general[0]) :] = 0
     return States(rows, blind)

@@ -57,9 +57,11 @@ def user_key(vault: Path | None = None) -> str:
         return keys[0]
     config_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(config_dir() / "vault.key.lock"):  # two first uses at once must agree
-        created = existing_keys(vault) or [_from_keyring(True) or _from_file(config_dir() / "vault.key", vault, True)]
-    assert created[0]
-    return created[0]
+        if keys := existing_keys(vault):
+            return keys[0]
+        created = _from_keyring(create=True) or _from_file(config_dir() / "vault.key", vault, create=True)
+    assert created
+    return created
 
 
 @lru_cache(maxsize=16)

@@ -77,7 +77,8 @@ RULES = (
     Rule(
         "HANDLE",
         Rank.SHAPE,
-        rf"(?<![A-Za-z0-9_@`/\\%{{])(?<![)\]])@(?=\w\w)(?>{_NAME})(?![(/=@]|[ \t]*(?:#[^\n]{{0,120}})?\n\s{{0,40}}(?:def |class |async |@|public |private |fun |func ))",
+        rf"(?<![A-Za-z0-9_@`/\\%{{])(?<![)\]])@(?=\w\w)(?>{_NAME})"
+        r"(?![(/=@]|[ \t]*(?:#[^\n]{0,120})?\n\s{0,40}(?:def |class |async |@|public |private |fun |func ))",
         ("@",),
         is_person_handle,
         digits=False,

@@ -112,7 +112,7 @@ class PolicyNetwork(Encoder):
             for head in filter(None, (self.share, self.choose, self.value)):
                 head.weight.zero_()
                 head.bias.zero_()
-            self.share.bias += _PRIOR_LOGIT
+            self.share.bias.fill_(_PRIOR_LOGIT)
             if self.choose:
                 self.choose.bias[SUBSET::3] = 2.0  # the one choice that can fit any mix
 
