@@ -104,7 +104,7 @@ def _continues(first_marker: str, previous: str, marker: str, content: str) -> b
 
 def _cut_prose(line: str) -> Iterator[Piece | str]:
     sentences: list[str] = []
-    for sentence in _sentences(line):
+    for sentence in sentences_of(line):
         if sentences and _belong_together(sentences[-1], sentence):
             sentences[-1] += " " + sentence
         else:
@@ -125,7 +125,7 @@ def _belong_together(first: str, second: str) -> bool:
     return min(lengths) < _SHORT and sum(lengths) <= _JOINED and not at_quotation
 
 
-def _sentences(line: str) -> list[str]:
+def sentences_of(line: str) -> list[str]:
     sentences: list[str] = []
     for part in _SENTENCE_END.split(line):
         last = sentences[-1].rpartition(" ")[2].lstrip("(\"'") if sentences else ""

@@ -4,7 +4,14 @@ The memory picks the voice. Its reference texts are other people's writing, so t
 that is why none of their words can reach a rewrite.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from reticent.style.encoders import Encoder, distances
+from reticent.style.memory import Vectors
 
 _TASK = "Paraphrase the text with {words}. Keep every detail, number, pronoun and [TAG]. Add nothing."
 _CUE = "Paraphrase: "
@@ -16,6 +23,17 @@ _SOURCES = (
     "Why do you keep buying these things? We all know they are a total rip-off.",
     "The rapid growth of cities like [LOCATION_1] was probably the main reason that his plan failed.",
 )
+
+
+class Prompt(Protocol):
+    """A built-in voice, or one that an adapter was trained on."""
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        """Writing in this voice."""
+
+    def messages(self, text: str) -> tuple[tuple[str, str], ...]:
+        """The chat that asks for a rewrite of `text`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +69,10 @@ PLAIN = Voice(
     ),
 )
 VOICES = (FORMAL, PLAIN)
+
+
+def choose_voice(voices: Sequence[Prompt], encoder: Encoder, author: Vectors, reference: Vectors) -> int:
+    """The index of the voice that is nearest to the reference style and farthest from the author's."""
+    styles = encoder.encode([" ".join(voice.examples) for voice in voices])
+    to_reference, to_author = distances(np.stack([reference, author]), styles)
+    return int(np.argmin(to_reference - to_author))

@@ -17,11 +17,12 @@ from reticent.style.characters import clean_characters
 from reticent.style.encoders import Encoder, distances, load_encoder
 from reticent.style.engines import ENGINES, Engine, load_local_engine
 from reticent.style.engines.endpoint import EndpointEngine
+from reticent.style.learning.card import memory_of, read_card
 from reticent.style.masks import Masks
 from reticent.style.memory import StyleMemory, Vectors
 from reticent.style.nli import Nli
 from reticent.style.pieces import Code, Piece, cut
-from reticent.style.prompt import VOICES
+from reticent.style.prompt import VOICES, Prompt, choose_voice
 from reticent.style.result import Rewrite, Scores
 from reticent.style.rewards import OwnWriting, Reward
 from reticent.style.risk import Risk, attribute_risk
@@ -72,9 +73,11 @@ class Rewriter:
             raise InputError("mine must be a list of texts, none of them empty")
         self._effort, self._strict, self._seed, self._guard = EFFORTS[effort], strict, seed, guard or Guard()
         self._encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
-        self._memory = _load_memory(memory, self._encoder)
+        adapter = model if endpoint is None else None  # A trained adapter brings its own prompt and memory.
+        card = read_card(adapter)
+        self._voices: Sequence[Prompt] = card.voices if card else VOICES
+        self._memory = _load_memory(memory or memory_of(adapter, self._encoder.name), self._encoder)
         self._own = OwnWriting.of(mine, self._encoder) if mine else None
-        self._voices = self._encoder.encode([" ".join(voice.examples) for voice in VOICES])
         self._engine: Engine | None = None
         self._nli: Nli | None = None
         if not self._effort.tries:
@@ -188,8 +191,7 @@ class Rewriter:
             return None
         seed = secrets.randbits(63) if self._seed is None else self._seed
         reference = self._memory.centroids[self._memory.reference(author, np.random.default_rng(abs(seed)))]
-        to_reference, to_author = distances(np.stack([reference, author]), self._voices)
-        voice = VOICES[int(np.argmin(to_reference - to_author))]
+        voice = self._voices[choose_voice(self._voices, self._encoder, author, reference)]
         is_outlier = self._memory.standing(author).is_outlier
         reward = Reward(self._encoder, self._memory, author, reference, is_outlier, self._own)
         return Search(self._engine, self._nli, voice, reward, self._effort, seed)

@@ -16,14 +16,14 @@ from reticent.style.lexicon import words_of
 from reticent.style.masks import as_words
 from reticent.style.nli import CONTRADICTION, ENTAILMENT, Nli
 from reticent.style.pieces import Piece
-from reticent.style.prompt import Voice
+from reticent.style.prompt import Prompt
 from reticent.style.rewards import Reward
 from reticent.style.rules import normalise
 
 _LEAST_ENTAILMENT = 0.5
 _MOST_CONTRADICTION = 0.1
 _LEAST_SIMILARITY = 0.45
-_FIRST_PRESSURE = 3.0
+FIRST_PRESSURE = 3.0
 _MOST_PRESSURE = 6.0
 
 
@@ -64,7 +64,7 @@ def by_rules(piece: Piece) -> str:
 class Search:
     engine: Engine
     nli: Nli
-    voice: Voice
+    voice: Prompt
     reward: Reward
     effort: Effort
     seed: int
@@ -74,13 +74,17 @@ class Search:
         passed: dict[str, float] = {}
         failed: dict[str, str] = {}
         faults: Counter[str] = Counter()
-        pressure = _FIRST_PRESSURE
+        habits = self.reward.own.habits if self.reward.own else frozenset()
+        pressure = FIRST_PRESSURE
         for attempt in range(self.effort.tries):
-            answer = self.engine.generate(self._request(source, pressure, attempt))
-            candidate = _fit(answer or "", source, piece)
+            request = make_request(
+                self.voice, source, seed=self.seed, attempt=attempt, pressure=pressure, habits=habits
+            )
+            answer = self.engine.generate(request)
+            candidate = fit(answer or "", source, piece)
             fault = "did not finish" if answer is None else failed.get(candidate) or find_fault(source, candidate)
             if not fault and candidate not in passed:
-                fault, entailment = self._judge_meaning(source, candidate)
+                fault, entailment = judge_meaning(self.nli, source, candidate)
                 if not fault:
                     passed[candidate] = entailment
             if fault:
@@ -99,39 +103,46 @@ class Search:
         has_habit = self.reward.own and not self.reward.own.habits.isdisjoint(words_of(candidate))
         return copied_share(source, candidate) <= self.effort.good_enough and not has_habit
 
-    def _request(self, source: str, pressure: float, attempt: int) -> Request:
-        # The seed depends on nothing but the piece, so the order in which threads arrive cannot change a result.
-        digest = hashlib.sha256(f"{self.seed} {attempt} {source}".encode()).digest()
-        return Request(
-            self.voice.messages(source),
-            source,
-            pressure,
-            self.reward.own.habits if self.reward.own else frozenset(),
-            temperature=min(0.3 + 0.1 * attempt, 0.7),
-            max_tokens=16 + len(source) // 3 + 2 * len(regex.findall(r"[^A-Za-z ]", source)),
-            seed=int.from_bytes(digest[:4]) >> 1,
-        )
 
-    def _judge_meaning(self, source: str, candidate: str) -> tuple[str | None, float]:
-        """The fault, if any, and the weaker of the two directions' entailment."""
-        source, candidate = as_words(source, candidate)
-        if similarity(source, candidate) < _LEAST_SIMILARITY:
-            return "changed the subject", 0.0
-        weakest = 1.0
-        for premise, hypothesis, fault in (
-            (candidate, source, "dropped a claim"),
-            (source, candidate, "added a claim"),
-        ):
-            verdict = self.nli.probabilities(premise, hypothesis)
-            if verdict[CONTRADICTION] > _MOST_CONTRADICTION:
-                return "contradicted the text", 0.0
-            if verdict[ENTAILMENT] < _LEAST_ENTAILMENT:
-                return fault, 0.0
-            weakest = min(weakest, float(verdict[ENTAILMENT]))
-        return None, weakest
+def make_request(
+    voice: Prompt,
+    source: str,
+    *,
+    seed: int,
+    attempt: int = 0,
+    pressure: float = FIRST_PRESSURE,
+    habits: frozenset[str] = frozenset(),
+) -> Request:
+    # The seed depends on nothing but the piece, so the order in which threads arrive cannot change a result.
+    digest = hashlib.sha256(f"{seed} {attempt} {source}".encode()).digest()
+    return Request(
+        voice.messages(source),
+        source,
+        pressure,
+        habits,
+        temperature=min(0.3 + 0.1 * attempt, 0.7),
+        max_tokens=16 + len(source) // 3 + 2 * len(regex.findall(r"[^A-Za-z ]", source)),
+        seed=int.from_bytes(digest[:4]) >> 1,
+    )
 
 
-def _fit(answer: str, source: str, piece: Piece) -> str:
+def judge_meaning(nli: Nli, source: str, candidate: str) -> tuple[str | None, float]:
+    """The fault, if any, and the weaker of the two directions' entailment."""
+    source, candidate = as_words(source, candidate)
+    if similarity(source, candidate) < _LEAST_SIMILARITY:
+        return "changed the subject", 0.0
+    weakest = 1.0
+    for premise, hypothesis, fault in ((candidate, source, "dropped a claim"), (source, candidate, "added a claim")):
+        verdict = nli.probabilities(premise, hypothesis)
+        if verdict[CONTRADICTION] > _MOST_CONTRADICTION:
+            return "contradicted the text", 0.0
+        if verdict[ENTAILMENT] < _LEAST_ENTAILMENT:
+            return fault, 0.0
+        weakest = min(weakest, float(verdict[ENTAILMENT]))
+    return None, weakest
+
+
+def fit(answer: str, source: str, piece: Piece) -> str:
     """Normalise an answer, and give it the source's edges, so that it fits between its neighbours."""
     text = clean_characters(answer).strip()
     if '"' not in source:

@@ -15,6 +15,7 @@ from safetensors import SafetensorError, safe_open
 from reticent.errors import InputError, ReticentError, require_extra
 from reticent.storage import cache_dir, write_atomic
 from reticent.style import hub
+from reticent.style.engines.adapters import Adapter, is_adapter
 
 _FORMAT = 1  # Part of a converted file's name: raise it when `convert` changes what it writes.
 _FAMILIES = ("llama", "mistral", "granite")
@@ -35,9 +36,12 @@ def find_gguf(model: str) -> Path:
     choice = target.with_suffix(".choice")  # names the file that was picked from a repository of GGUF files
     if target.is_file():
         return target
+    adapter = Adapter(model) if is_adapter(model) else None
+    model = adapter.base if adapter else model
     files = [choice.read_text(encoding="utf-8")] if choice.is_file() else hub.list_files(model)
     target.parent.mkdir(parents=True, exist_ok=True)
-    if ready := [name for name in files if name.endswith(".gguf") and "mmproj" not in name and "-of-" not in name]:
+    ready = [name for name in files if name.endswith(".gguf") and "mmproj" not in name and "-of-" not in name]
+    if ready and not adapter:
         file = next((name for kind in _PREFERRED for name in ready if kind in name.lower()), ready[0])
         path = hub.fetch(model, [file]) / file
         write_atomic(choice, file.encode())
@@ -51,7 +55,7 @@ def find_gguf(model: str) -> Path:
     folder = hub.fetch(model, ["config.json", "tokenizer.json", "tokenizer_config.json", *extras, *weights])
     with FileLock(target.with_suffix(".lock")):
         if not target.is_file():
-            convert(folder, target)
+            convert(folder, target, adapter)
     return target
 
 
@@ -63,8 +67,8 @@ def _cache_name(model: str) -> str:
     return f"{folder.resolve().name}-{hashlib.sha256(f'{folder.resolve()} {state}'.encode()).hexdigest()[:16]}"
 
 
-def convert(folder: Path, target: Path) -> None:
-    """Write the model in `folder` as a quantised GGUF file."""
+def convert(folder: Path, target: Path, adapter: Adapter | None = None) -> None:
+    """Write the model in `folder` as a quantised GGUF file, with the adapter merged in."""
     require_extra("rewrite", "gguf", "ml_dtypes")
     import gguf
 
@@ -74,7 +78,7 @@ def convert(folder: Path, target: Path) -> None:
     try:
         _write_shape(writer, config)
         _write_tokenizer(writer, folder, config)
-        for name, data, kind in _tensors(folder, config):
+        for name, data, kind in _tensors(folder, config, adapter):
             writer.add_tensor(name, data, raw_dtype=kind)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
@@ -169,7 +173,7 @@ def _write_tokenizer(writer: Any, folder: Path, config: dict[str, Any]) -> None:
     writer.add_add_bos_token("bos_token" in template)
 
 
-def _tensors(folder: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any], Any]]:
+def _tensors(folder: Path, config: dict[str, Any], adapter: Adapter | None) -> Iterator[tuple[str, NDArray[Any], Any]]:
     import gguf
     import ml_dtypes  # noqa: F401  (teaches numpy to read bfloat16)
     from tqdm import tqdm
@@ -187,6 +191,8 @@ def _tensors(folder: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArra
                 if name is None:
                     raise InputError(f"the model in {folder} has a tensor that Llama models lack: {key}")
                 data = weights.get_tensor(key).astype(np.float32)
+                if adapter:
+                    data = adapter.merge(key, data)
                 if ".q_proj." in key or ".k_proj." in key:
                     # Transformers rotates the two halves of a head against each other, llama.cpp adjacent pairs.
                     heads = data.reshape(-1, 2, config["head_dim"] // 2, *data.shape[1:])
@@ -196,6 +202,8 @@ def _tensors(folder: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArra
                 else:
                     kind = kinds.Q4_0 if name.startswith("blk.") and not small else kinds.Q8_0
                 yield name, gguf.quantize(data, kind), kind
+    if adapter:
+        adapter.require_merged()
     if config["rope"].get("rope_type") == "llama3":
         yield "rope_freqs.weight", _llama3_stretch(config), kinds.F32
 

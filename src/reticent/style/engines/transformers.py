@@ -1,6 +1,5 @@
 """Hugging Face Transformers, with PEFT adapters, on a GPU where there is one."""
 
-import json
 import threading
 from inspect import signature
 from pathlib import Path
@@ -8,14 +7,11 @@ from typing import Any
 
 from reticent.errors import InputError, require_extra
 from reticent.style import hub
+from reticent.style.engines.adapters import Adapter, is_adapter
 from reticent.style.engines.base import Request
 from reticent.style.engines.steering import Steering
 
 _TOP_K = 20
-
-
-def is_adapter(model: str) -> bool:
-    return (Path(model).expanduser() / "adapter_config.json").is_file()
 
 
 class TransformersEngine:
@@ -34,7 +30,7 @@ class TransformersEngine:
         accelerator = torch.accelerator.current_accelerator(check_available=True)
         self._device = accelerator or torch.device("cpu")
         precision = precision or ("auto" if accelerator else "float32")  # Most CPUs only emulate 16-bit arithmetic.
-        base = _base_model(model) if is_adapter(model) else model
+        base = Adapter(model).base if is_adapter(model) else model
 
         def load(offline: bool) -> tuple[Any, Any]:
             options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
@@ -101,12 +97,3 @@ class TransformersEngine:
 
         self._cache = DynamicCache(config=self._network.config)
         return prompt
-
-
-def _base_model(adapter: str) -> str:
-    if not (Path(adapter) / "adapter_model.safetensors").is_file():
-        raise InputError(f"the adapter in {adapter} has no adapter_model.safetensors")
-    try:
-        return str(json.loads((Path(adapter) / "adapter_config.json").read_bytes())["base_model_name_or_path"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"the adapter in {adapter} has a damaged adapter_config.json") from error
