@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import itertools
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -64,6 +65,35 @@ def test_a_parquet_row_with_binary_data_is_kept_out_with_its_dictionary_values(b
     assert batch("in.parquet", status=1)["problems"][0].startswith("in.parquet: row 2: a picture")
     assert b"gone" not in Path("clean/in.parquet").read_bytes()
     assert batch("in.parquet", None, "--column", "tag")["rows"] == 2
+
+
+def test_categories_keep_their_order_and_lose_unused_personal_values(batch):
+    level = pd.Categorical(["high", "low"], ["low", "medium", "high"], ordered=True)
+    pd.DataFrame({"level": level, "tag": pd.Categorical(["a", "a"], ["a", "ana@example.org"])}).to_parquet(
+        "in.parquet", compression=None
+    )
+    batch("in.parquet")
+    assert pd.read_parquet("clean/in.parquet")["level"].dtype == level.dtype
+    assert [b"ana@" in Path(name).read_bytes() for name in ("in.parquet", "clean/in.parquet")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        pytest.param(pa.schema({"n": pa.list_(pa.struct({"ana@example.org": pa.int8()}))}), id="nested-name"),
+        pytest.param(pa.schema([pa.field("n", pa.int8(), metadata={"doc": "ask ana@example.org"})]), id="comment"),
+        pytest.param(pa.schema({"n": pa.int8()}, {"huggingface": '{"names": ["a", "ana@example.org"]}'}), id="label"),
+    ],
+)
+def test_personal_data_in_a_schema_is_refused(schema, batch):
+    pq.write_table(schema.empty_table(), "in.parquet")
+    assert "holds personal data" in batch("in.parquet", status=2)
+
+
+def test_what_the_first_version_wrote_is_still_restored(cli):
+    folder = shutil.copytree(Path(__file__).with_name("fixtures"), Path("old"))
+    cli("restore", folder / "clean-v1.parquet", "-o", "back.parquet", "--vault", folder / "vault-v1.bin")
+    assert pq.read_table("back.parquet").to_pylist() == [{"phone": 4155550198, "surname": "Xqv"}]
 
 
 def test_empty_and_damaged_parquet(batch):

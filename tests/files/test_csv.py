@@ -83,6 +83,9 @@ def test_a_column_is_picked_however_its_header_is_typed(way, batch):
         pytest.param('id\ttext\n1\t"Hi" to a@example.org\n', 'id\ttext\n1\t"Hi" to <EMAIL>\n', id="unquoted-tsv"),
         pytest.param('id, phone, text\n1, 12, "a, b"\n', 'id, phone, text\n1, <PHONE>, "a, b"\n', id="spaced"),
         pytest.param("text,surname\nit is qzx,Qzx\n", "text,surname\nit is <NAME>,<NAME>\n", id="name-from-its-row"),
+        pytest.param("big,red,guest\nsmall,blue,guest\n", None, id="a-value-that-looks-like-a-header"),
+        pytest.param("id,field,value\n1,fax,123\n1,qty,5\n", "id,field,value\n1,fax,<PHONE>\n1,qty,5\n", id="long"),
+        pytest.param('id,x\n1,"{""fax"": 123}"\n', 'id,x\n1,"{""fax"": ""<PHONE>""}"\n', id="json-in-a-cell"),
         pytest.param("id,phone\n", None, id="header-only"),
         pytest.param("", None, id="empty"),
     ],
@@ -128,6 +131,17 @@ def test_a_bad_row_is_named_and_kept_out(row, cli, shape):
     assert "1 bad row kept out" in done.err
     assert "555" not in done.err + done.out
     assert shape(Path("out.csv").read_text()) == 'id,name,phone\n1,<NAME>,<PHONE>\n3,"<NAME>",<PHONE>\n'
+
+
+def test_a_stray_quotation_mark_costs_one_row_even_if_it_swallows_more_than_a_cell_may_hold(batch):
+    summary = batch("in.csv", 'id,n\n1,"2\n' + f"3,{'-' * 2000}\n" * 600, status=1)
+    assert (summary["rows"], summary["bad_rows"], summary["problems"][0][:14]) == (600, 1, "in.csv: row 2:")
+    assert "row 2: a cell is longer" in batch("in.csv", 'id,n\n1,"' + f"{'-' * 2000}\n" * 600 + '"', status=2)
+
+
+def test_a_first_row_with_a_person_in_it_is_examined_in_full(cleaned):
+    clean = cleaned("in.csv", "Sarah Johnson,Chicago,active\nJohn Smith,Boston,closed\n")
+    assert [word for word in ("Sarah", "Chicago", "John", "Boston", "active") if word in clean] == ["active"]
 
 
 def test_a_short_row_is_cleaned_whole_since_its_cells_may_have_moved(cleaned):

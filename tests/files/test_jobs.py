@@ -43,13 +43,25 @@ def test_a_value_has_one_placeholder_in_a_whole_folder(folder, batch, restored):
     }
 
 
-def test_a_file_that_cannot_be_cleaned_is_named_and_not_copied(folder, batch):
+def test_a_file_that_cannot_be_cleaned_is_named_and_not_copied(folder, batch, cli):
     for name in ("scan.pdf", "broken.xlsx", ".DS_Store", "ana@example.org.txt"):
         Path(folder, name).write_text("ana@example.org")
     summary = batch(folder, status=1)
     assert [problem.split(":")[0] for problem in summary["problems"]] == ["broken.xlsx", "scan.pdf"]
     assert files_in("clean/in") == ["ana@example.org.txt", "empty.txt", "people.CSV", "sub/chat.jsonl"]
-    assert [warning[:14] for warning in summary["warnings"]] == ["1 hidden or sy", "1 names of fil"]
+    assert [warning[:14] for warning in summary["warnings"]] == ["1 hidden or sy", "1 files have a"]
+    assert "clean/in/ana@example.org.txt: its name: EMAIL" in cli("detect", "--check", "clean").out
+
+
+def test_a_file_that_is_sent_to_a_folder_keeps_its_name(folder, cli):
+    assert cli("batch", "in/people.CSV", "-o", "out/").status == 0
+    assert files_in("out") == ["people.CSV"]
+    assert "never overwritten" in cli("batch", "in/people.CSV", "-o", "in").err
+
+
+@pytest.mark.parametrize("command", ["detect", "minimize"])
+def test_a_files_name_is_not_silently_taken_for_its_text(command, folder, cli):
+    assert "the file was not read" in cli(command, "in/people.CSV").err
 
 
 def test_a_file_without_the_picked_column_is_cleaned_whole(folder, batch):

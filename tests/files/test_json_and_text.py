@@ -18,13 +18,30 @@ import pytest
         pytest.param('{"t": "ana\\u0040example.org"}', '{"t": "<EMAIL>"}', id="escaped"),
         pytest.param('{"user": "how do I sort a list?"}', None, id="speech"),
         pytest.param('{"function": {"name": "get_weather"}}', None, id="tool"),
+        pytest.param('{"role": "tool", "name": "get_weather"}', None, id="tool-turn"),
+        pytest.param('[{"sender": "user"}, {"sender": "Bot"}]', None, id="sides-of-a-chat"),
+        pytest.param('{"has_phone": "yes", "created_by": 42}', None, id="flag-and-key"),
+        pytest.param('{"author": "Qz", "agent_name": "Xv"}', '{"author": "<NAME>", "agent_name": "<NAME>"}', id="who"),
+        pytest.param('{"password": {"0": "tulip"}}', '{"password": {"0": "<SECRET>"}}', id="pandas-columns"),
+        pytest.param('{"surname": "M\\u00fcller"}', '{"surname": "<NAME>"}', id="escaped-accent"),
+        pytest.param('{"surname": "Müller"}', '{"surname": "<NAME>"}', id="accent"),
+        pytest.param(
+            '{"f": [{"value": 3, "key": "size"}, {"value": 123, "name": "Phone"}]}',
+            '{"f": [{"value": 3, "key": "size"}, {"value": "<PHONE>", "name": "Phone"}]}',
+            id="named-by-a-neighbour",
+        ),
+        pytest.param(
+            r'{"arguments": "{\"phone\": 123, \"surname\": \"L\\u00ea\", \"n\": 1.50}"}',
+            r'{"arguments": "{\"phone\": \"<PHONE>\", \"surname\": \"<NAME>\", \"n\": 1.50}"}',
+            id="json-in-a-value",
+        ),
         pytest.param('"ana@example.org"', '"<EMAIL>"', id="bare-text"),
     ],
 )
 @pytest.mark.parametrize("name", ["in.json", "in.jsonl"])
 def test_only_what_is_hidden_changes(name, line, expected, cleaned, restored, shape):
     assert shape(cleaned(name, line + "\r\n", "--vault", "vault")) == (expected or line) + "\r\n"
-    assert json.loads(restored(name).read_text()) == json.loads(line)
+    assert restored(name).read_text().strip() == line.replace("\\u0040", "@")
 
 
 CHAT = {
@@ -88,6 +105,6 @@ def test_a_long_text_is_cut_between_lines(cleaned, shape, monkeypatch):
 
 
 def test_html_is_read_across_tags_and_in_attributes(cleaned, shape):
-    text = '<p class="a">Mail ana@<b>example</b>.org &amp; <a href="mailto:bo@example.org">write</a><!-- cy@example.org -->'
+    text = '<p class="a">Mail ana@<b>example</b>.org &amp; <a href="mailto:bo@example.org">write</a><!-- c@d.org -->'
     expected = '<p class="a">Mail <EMAIL><b></b> &amp; <a href="mailto:<EMAIL>">write</a><!-- <EMAIL> -->'
     assert shape(cleaned("in.html", text)) == expected

@@ -108,6 +108,24 @@ def test_a_table_is_read_from_the_sheet_that_has_it(cli):
     assert (table.column("text"), table.column("label"), table.row_numbers) == (["one", "two"], ["1", "TRUE"], [4, 6])
 
 
+@pytest.mark.parametrize("options", [(), ("--column", "surname", "--column", "ssn")])
+def test_the_stored_results_of_formulas_give_no_hidden_cell_away(options, batch):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        people, other = book.add_worksheet("Data"), book.add_worksheet("Report")
+        people.write_row(0, 0, ["surname", "ssn", "label", "tail", "amount"])
+        people.write_row(1, 0, ["Table", "123-45-6789"])
+        people.write_formula("C2", '=UPPER(A2)&" (new)"', None, "TABLE (new)")
+        people.write_formula("D2", "=RIGHT(B2,4)", None, 6789)
+        people.write_formula("E2", "=COUNTA(A:A)*500", None, 1000)
+        other.write_formula("A1", "=Data!A2", None, "Table")
+    batch("in.xlsx", None, *options)
+    book = openpyxl.load_workbook("clean/in.xlsx", data_only=True)
+    name, _, label, tail, amount = (cell.value for cell in book["Data"][2])
+    assert (book["Report"]["A1"].value, "TABLE" in label, amount) == (name, False, 1000)
+    assert tail == 6789 if options else tail.startswith("[SSN_")
+    assert values("clean/in.xlsx", 1) == [["=Data!A2"]]
+
+
 def test_a_formula_that_only_spells_a_number_is_hidden(batch, unzipped):
     book = openpyxl.Workbook()
     for row in (["id", "phone"], [1, '="05550198"'], [2, "=+15550199"]):

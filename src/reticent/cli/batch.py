@@ -78,6 +78,12 @@ def reading_of(args: argparse.Namespace) -> "Reading":
     return Reading(format=args.format, encoding=args.encoding, separator=separator)
 
 
+def output_for(source: str, output: str) -> str:
+    """A file that is sent to a folder keeps its name, as with cp."""
+    is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir()
+    return f"{output.rstrip('/')}/{Path(source).name}" if is_folder and Path(source).is_file() else output
+
+
 def _setting(settings: Settings, section: str, name: str, kind: type) -> Any:
     """From RETICENT_<SECTION>_<NAME>, else the settings file."""
     variable = f"RETICENT_{section}_{name}".upper()
@@ -144,9 +150,13 @@ def _runner(args: argparse.Namespace, settings: Settings) -> "Runner":
     if args.ray:
         cluster.check_address(args.ray)
         return partial(cluster.on_ray, args.ray, args.workers, rewriting("engine") == "transformers")
-    if args.rewrite and rewriting("effort") != "rules":  # a local model takes all cores, and is loaded once
-        return partial(workers.in_threads, args.workers or (_AT_ONCE if rewriting("endpoint") else 1))
-    return partial(workers.in_processes, args.workers)
+    if not args.rewrite or rewriting("effort") == "rules":
+        return partial(workers.in_processes, args.workers)
+    if rewriting("endpoint") and not args.rewrite_engine:
+        return partial(workers.in_threads, args.workers or _AT_ONCE)
+    if rewriting("engine") == "transformers" and (copies := workers.copies_on_gpu()):
+        return partial(workers.in_processes, args.workers or (1 if rewriting("model") else copies))
+    return partial(workers.in_threads, args.workers or 1)  # a model on the CPU takes all cores, and is loaded once
 
 
 def _identity(args: argparse.Namespace, settings: Settings) -> bytes:
@@ -167,11 +177,14 @@ def _job(args: argparse.Namespace, settings: Settings) -> "Job":
     from ..files import vaulting
     from ..files.cleaner import Choices, minimize_options
     from ..files.job import CHUNK_SIZE, Job, personal_names
-    from ..files.locations import Location
+    from ..files.locations import Location, staging_for
 
     vault = None if args.dry_run else settings.vault
     minimize = minimize_options(options.build_guard(args)[1], vault is not None)
     source, treated = Location(args.input), _treatments(args.treat)
+    target = None if args.dry_run else Location(output_for(args.input, args.output))
+    if target:
+        staging_for(source, target, vault)  # refuses before the vault's lock is made
     key = os.urandom(32) if args.dry_run else vaulting.key_for(vault)
     choices = Choices(key, minimize, bool(args.per_row), treated, vault is not None, bool(args.rewrite_strict))
     reading = replace(reading_of(args), columns=tuple(args.column), drop_unreadable=bool(args.drop_unreadable))
@@ -184,7 +197,7 @@ def _job(args: argparse.Namespace, settings: Settings) -> "Job":
             rewriting.rewrite_seed = int.from_bytes(hmac.digest(key, b"rewrite seed", "sha256")[:7])
     return Job(
         source,
-        None if args.dry_run else Location(args.output),
+        target,
         partial(_build_cleaner, settings, choices, rewriting),
         key,
         reading,

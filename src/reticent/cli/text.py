@@ -11,7 +11,7 @@ from ..guard import Guard
 from ..redact.vault import Vault
 from ..settings import load_settings
 from . import options
-from .batch import add_reading_options, check_rewrite_flags, reading_of
+from .batch import add_reading_options, check_rewrite_flags, output_for, reading_of
 from .display import explain, printable, table
 from .rewrite import add_rewrite_options, build_rewriter, show_progress
 
@@ -58,6 +58,12 @@ def _names_a_file(text: str | None) -> bool:
     return os.path.lexists(text) or (is_one_word and format_of(text) is not None)
 
 
+def _warn_if_a_file(text: str | None, advice: str) -> None:
+    """Or finding nothing in a file's name would look like finding nothing in the file."""
+    if text and os.path.isfile(text):  # noqa: PTH113
+        options.warn(f"TEXT is a file's name, and the file was not read; {advice}")
+
+
 def _check_files(args: argparse.Namespace) -> int:
     from ..files.checking import check_files
 
@@ -76,6 +82,7 @@ def _check_files(args: argparse.Namespace) -> int:
 def _detect(args: argparse.Namespace) -> int:
     if args.more or (args.check and _names_a_file(args.text)):
         return _check_files(args)
+    _warn_if_a_file(args.text, "add --check, or pipe it in")
     guard, text = Guard(options.settings_of(args)), options.read_text(args)
     spans = guard.detect(text)
     if args.json:
@@ -91,6 +98,7 @@ def _detect(args: argparse.Namespace) -> int:
 
 def _minimize(args: argparse.Namespace) -> None:
     check_rewrite_flags(args)
+    _warn_if_a_file(args.text, "use reticent batch, or pipe it in")
     guard, choices = options.build_guard(args)
     text = options.read_text(args)
     rewriter = build_rewriter(args, guard) if args.rewrite else None
@@ -128,7 +136,8 @@ def _restore_files(args: argparse.Namespace, vault: str) -> None:
 
     if args.text is None:
         raise InputError("name the file to restore, as in: reticent restore clean.csv -o back.csv --vault FILE")
-    restored, unknown = restore_files(args.text, args.output, Vault.load(vault), reading_of(args), vault)
+    output = output_for(args.text, args.output)
+    restored, unknown = restore_files(args.text, output, Vault.load(vault), reading_of(args), vault)
     if unknown:
         options.warn(f"{unknown:,} placeholders are not in this vault, and stay as they are")
     if args.json:

@@ -9,6 +9,7 @@ from ..errors import InputError, LanguageWarning
 from ..guard import Guard
 from .cleaner import Choices, Cleaner
 from .formats import format_of
+from .job import types_in_path
 from .locations import Location
 from .selection import Selection
 from .sources import Reading, Source
@@ -29,6 +30,7 @@ def check_files(guard: Guard, paths: list[str], encoding: str | None = None) -> 
         location = Location(path)
         for source in location.sources(Reading(encoding=encoding))[0]:
             name = os.path.join(path, source.name) if location.kind == "Directory" else path  # noqa: PTH118
+            yield from (Finding(name, "its name", kind) for kind in types_in_path(cleaner, source.name))
             if format_of(source.name) is None:
                 source.reading = replace(source.reading, format="txt")
             try:

@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +50,7 @@ class Outcome:
 
 
 def typed_mark(ledger: Ledger, found: Field, text: str) -> str:
-    """A vault entry of this name says that the text was a number or a date in this column."""
+    """A vault entry of this name says that the text was a number, a date or escaped, in this column."""
     return f"[TYPED_{ledger.digest(json.dumps([found.path[-1:], text])).hex()[:16]}]"
 
 
@@ -92,6 +92,9 @@ class Cleaner:
 
     def _clean(self, record: Record, vault: Vault, progress: Callable[[float], None] | None) -> Outcome:
         outcome, ledger, fields = Outcome(), ledger_of(vault), record.fields
+        if any(_is_header(found) and self._is_personal_label(found.text) for found in fields):
+            # It may be the first row of a table that has no header, so the rest of it is examined in full.
+            fields = [replace(found, role=Role.NOTE) if _is_header(found) else found for found in fields]
         hints = [self._hint(found) for found in fields]
         results: dict[int, Result | None] = {}
         known_at: dict[int, int] = {}
@@ -125,22 +128,24 @@ class Cleaner:
             outcome.entries += [
                 ["keyed", "TYPED", typed_mark(marks, fields[index], text), ""]
                 for index, text in outcome.changes.items()
-                if fields[index].typed
+                if fields[index].typed or fields[index].escaped
             ]
         outcome.tally = +outcome.tally
         return outcome
 
     def _hint(self, found: Field) -> str | None:
-        if found.hint or found.role != Role.CELL or not found.path:
+        if found.role != Role.CELL or not found.path:
             return found.hint
-        if self._choices.treat:
-            for column, meaning in self._choices.treat.items():
-                if names.picks_of(found.path, (column,)):
-                    return meaning if names.type_of(meaning) else None
-        hint = names.hint_of(found.path)
-        if hint:
-            return None if names.is_speech(hint, found.text) else hint
-        return names.hint_for_number(found.path[-1]) if is_bare(found.text) and len(found.text) > 3 else None
+        for column, meaning in self._choices.treat.items():
+            if names.picks_of(found.path, (column,)):
+                return meaning if names.type_of(meaning) else None
+        if found.hint:
+            return found.hint if names.type_of(found.hint) else None
+        column = found.path[-1]
+        if hint := names.hint_of(found.path):
+            is_key = names.is_persons_key(column) and is_bare(found.text)
+            return None if is_key or names.is_not_who(column, found.text) else hint
+        return names.hint_for_number(column) if len(found.text) > 3 and is_bare(found.text) else None
 
     def _examine(self, found: Field, hint: str | None, vault: Vault, tally: Tally) -> Result | None:
         """None where nothing is found."""
@@ -235,6 +240,10 @@ class Cleaner:
             raise InputError("a part of it could not be rewritten")
         tally[NOT_REWRITTEN, "", ""] += bool(rewrite.warnings)
         return rewrite.text
+
+
+def _is_header(found: Field) -> bool:
+    return found.role == Role.LABEL and found.place == "header"
 
 
 def _mentions(ledger: Ledger, text: str) -> bool:

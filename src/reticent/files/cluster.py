@@ -65,7 +65,7 @@ def without_dashboard() -> Iterator[None]:
     from ray._private.node import Node
 
     start = Node.start_api_server
-    Node.start_api_server = lambda node, **_: setattr(node, "_webui_url", "")  # type: ignore[method-assign,assignment]
+    Node.start_api_server = lambda node, **_: setattr(node, "_webui_url", "")  # type: ignore[method-assign]
     try:
         yield
     finally:
@@ -114,11 +114,12 @@ def _results(work: Work, count: int | None, wants_gpu: bool) -> Iterator[dict[st
     gpus = int(resources.get("GPU", 0)) * wants_gpu
     count = count or gpus or int(resources.get("CPU", 1))
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    chunks = ray.data.from_items([0]).map_batches(
+    start: Any = ray.data.from_items([0])
+    chunks = start.map_batches(
         _read, fn_args=[work], batch_size=None, batch_format="pyarrow", num_cpus=0, label_selector=here
     )
     cleaned = chunks.map_batches(
-        _Worker,  # type: ignore[arg-type]
+        _Worker,
         fn_constructor_args=[work.build, work.key],
         batch_size=None,
         batch_format="pyarrow",
@@ -128,7 +129,7 @@ def _results(work: Work, count: int | None, wants_gpu: bool) -> Iterator[dict[st
         num_gpus=min(1, gpus / count),
     )
     for batch in cleaned.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-        yield from batch.to_pylist()  # type: ignore[union-attr]
+        yield from batch.to_pylist()
 
 
 def on_ray(

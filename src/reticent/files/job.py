@@ -60,8 +60,11 @@ class Job:
         if passed_over:
             add_notice(self._summary, f"{passed_over:,} hidden or system files were left out")
         if self._is_folder and self.count_personal_names and (count := self.count_personal_names(sources)):
-            add_notice(self._summary, f"{count:,} names of files or folders look personal, and are kept; rename them")
-        staging = self.target and staging_for(self.source, self.target, self.vault_path)
+            notice = (
+                f"{count:,} files have a name or folder that looks personal, and keep it; detect --check lists them"
+            )
+            add_notice(self._summary, notice)
+        staging = staging_for(self.source, self.target, self.vault_path) if self.target else None
         if self.target and not self._is_folder:
             check_same_format(sources[0], self.target)
         with warnings.catch_warnings():
@@ -197,7 +200,11 @@ def check_same_format(source: Source, target: Location) -> None:
 
 
 def personal_names(cleaner: Cleaner, sources: Iterable[Source]) -> int:
-    """How many names of files and folders look like someone's data. They are kept, since other files refer to them."""
-    names = {part for source in sources for part in source.name.split("/")}
-    stems = {re.sub(r"_+|-(?=[^\W\d])", " ", re.sub(r"(?:\.\w{1,8})?(?:\.gz)?$", "", name, count=1)) for name in names}
-    return sum(bool(cleaner.clean(Record([Field(stem, Role.LABEL)])).changes) for stem in stems)
+    """How many files have a path that looks like someone's data. It is kept, since other files refer to it."""
+    return sum(bool(types_in_path(cleaner, source.name)) for source in sources)
+
+
+def types_in_path(cleaner: Cleaner, path: str) -> list[str]:
+    parts = re.sub(r"(?:\.\w{1,8})?(?:\.gz)?$", "", path, count=1).split("/")
+    labels = [Field(re.sub(r"_+|-(?=[^\W\d])", " ", part), Role.LABEL) for part in parts]
+    return sorted({kind for *_, kind in cleaner.clean(Record(labels)).findings})

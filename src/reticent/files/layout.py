@@ -24,6 +24,16 @@ def _is_words(row: Row) -> bool:
     return not any(map(_VALUE.search, _filled(row)))
 
 
+def _is_one_of_many(rows: Sequence[Row], index: int) -> bool:
+    """Whether all that looks like a column's name in this row, such as "customer", comes again in its column."""
+    row = rows[index]
+    others = [other for other in rows[:HEAD] if known_names(other) * 2 <= len(_filled(other)) and other is not row]
+    known = [column for column, cell in enumerate(row) if is_column_name(cell.strip())]
+    return len(known) * 2 <= len(_filled(row)) and all(
+        any(other[column : column + 1] == row[column : column + 1] for other in others) for column in known
+    )
+
+
 def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int | None:
     """The header's index, below any titles; None if the table starts with its data."""
     widths = {index: len(cells) for index, row in enumerate(rows[:HEAD]) if (cells := _filled(row))}
@@ -36,7 +46,9 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int | None:
     def merit(index: int) -> tuple[int, int, int]:
         cells = _filled(rows[index])
         named, known = len(keys.intersection(map(header_key, cells))), known_names(cells)
-        if index < first:  # a title, unless all its cells name columns
+        if known and not named and _is_one_of_many(rows, index):
+            fits: object = False
+        elif index < first:  # a title, unless all its cells name columns
             fits = widths[index] > 1 and (named or known == widths[index])
         elif index == first:  # the columns of a wide table may be numbers or dates
             fits = named or _is_words(cells) or (is_column_name(cells[0]) and "@" not in "".join(cells))

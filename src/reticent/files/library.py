@@ -12,6 +12,7 @@ from ..redact.keys import hashing_key
 from ..redact.vault import Vault, ledger_of
 from ..settings import as_list
 from .cleaner import Choices, Cleaner, minimize_options
+from .inner import opened
 from .job import CHUNK_SIZE, Job, personal_names
 from .locations import Location
 from .names import picks_of
@@ -49,15 +50,20 @@ class _Session:
         if self._ledger:
             self._ledger.merge({"key": self.key.hex(), "entries": entries, "reserved": []})
 
-    def clean(self, record: Record) -> None:
+    def clean(self, record: Record, picks: tuple[str, ...] = ()) -> None:
         """In memory there is no output to keep a bad row out of, so it is an error."""
-        outcome = self.cleaner.clean(record)
-        if outcome.problem:
-            raise InputError(f"{record.where}: {outcome.problem}")
-        self.save(outcome.entries)
-        add_tally(self.summary, outcome.tally)
-        for index, text in outcome.changes.items():
-            record.fields[index].text = text
+        for whole in opened(record):
+            if picks:
+                narrow(whole, picks, (whole.number or 1) - 1)
+            if any(found.role == Role.OPAQUE for found in whole.fields):
+                raise InputError(f"{whole.where}: {UNREADABLE.partition(';')[0]}; leave its column out")
+            outcome = self.cleaner.clean(whole)
+            if outcome.problem:
+                raise InputError(f"{whole.where}: {outcome.problem}")
+            self.save(outcome.entries)
+            add_tally(self.summary, outcome.tally)
+            for index, text in outcome.changes.items():
+                whole.fields[index].text = text
 
     def warn(self) -> None:
         for warning in self.summary.warnings:
@@ -108,9 +114,9 @@ def minimize_texts(texts: Iterable[str | None], **options: Any) -> Iterator[str 
             return None
         if not isinstance(text, str):
             raise InputError(f"text {number} must be a str, not {type(text).__name__}")
-        record = Record([Field(text, Role.PROSE, "text", picked=True)], number)
-        session.clean(record)
-        return record.fields[0].text
+        found = Field(text, Role.PROSE, "text", picked=True)
+        session.clean(Record([found], number))
+        return found.text
 
     return (minimized(number, text) for number, text in enumerate(texts, 1))
 
@@ -204,11 +210,7 @@ def _dataset(dataset: Any, picks: tuple[str, ...], session: _Session, split: str
         slots = [slot for slot in row if slot[0].path not in labels]  # a class label's number is not a value
         before = [found.text for found, _ in slots]
         for record in edit_record(slots, Record([], position + 1, split)):
-            if picks:
-                narrow(record, picks, position)
-            if any(found.role == Role.OPAQUE for found in record.fields):
-                raise InputError(f"{record.where}: {UNREADABLE.partition(';')[0]}; pick the other columns")
-            session.clean(record)
+            session.clean(record, picks)
         retyped |= {
             found.path for (found, _), text in zip(slots, before, strict=True) if found.typed and found.text != text
         }

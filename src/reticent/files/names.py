@@ -20,17 +20,37 @@ _IMPERSONAL = re.compile(
     r"price|cost|count|quantity|qty|size|bytes|score|timestamp|time|created|updated|at|type|verified)"
     r"(?: n(?:o|umber))?$"
 )
-_SPEAKER = re.compile(r"user|customer|client|patient|student|guest|member|employee|owner|sender|e ?mail")
+# Who a column may be named for. The core knows the first line, where it stands alone.
+_WHO = (
+    "customer|client|patient|employee|student|guest|contact|owner|holder|applicant|recipient|sender|passenger|member|"
+    "author|assignee|reporter|requester|reviewer|approver|caller|manager|supervisor|doctor|physician|nurse|therapist|"
+    "teacher|tutor|spouse|guardian|mother|father|attendee|participant|respondent|interviewer|volunteer|donor|tenant|"
+    "landlord|beneficiary|person|emergency contact|contact person|sales ?(?:rep|person)"
+)
+_PEOPLE = re.compile(
+    rf"(?:{_WHO})s?|assigned to|name of .*(?:{_WHO}|child|parent)|"
+    rf"(?:.* )?(?:{_WHO}|agent|rep|driver|speaker|candidate|child|buyer|seller|real|billing|shipping)(?: ?s)? name|"
+    r"(?:created|updated|modified|approved|submitted|reported|requested|reviewed|signed|referred|handled) by"
+)
+_HOME = re.compile(
+    rf"(?:{_WHO}|user|work|office|residential|permanent|current|previous|physical|full) address(?: line)?"
+)
+_SPEAKER = re.compile(rf"{_WHO}|user|e ?mail")
+_TURNS = frozenset("user assistant system bot chatbot agent customer human ai gpt model tool support".split())
+_FLAG = re.compile(r"(?:is|has|was|uses?|wants|allows?) .*(?:phone|mobile|mail|password|address|ssn|card|name)$")
+PLAIN = "text"  # a hint that says nothing, in place of a name that would mislead
 _PLURAL = re.compile(r"(?:phone|number|mobile|mail|name|ssn|iban)s$|(?<=address)es$")
 _NUMERIC = ("PHONE", "SSN", "DOB", "ID", "CREDIT_CARD", "IBAN", "ADDRESS")
 _ABOUT = frozenset({"type", "kind", "label", "primary", "verified", "valid", "source", "country", "brand", "format"})
 
 
+@lru_cache(maxsize=4096)
 def header_key(name: str) -> str:
     """The same for every way of typing one header."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().lower())
 
 
+@lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:200]))
     return " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
@@ -70,6 +90,12 @@ def hint_of(path: tuple[str, ...]) -> str | None:
     name = unicodedata.normalize("NFKC", path[-1])
     words, parent = _words(name), _words(path[-2]) if len(path) > 1 else ""
     candidates = [name, _PLURAL.sub(lambda plural: plural[0][:-1].removesuffix("e" * (plural[0] == "es")), words)]
+    if _FLAG.match(words):
+        return None
+    if _PEOPLE.fullmatch(words) or _HOME.fullmatch(words):
+        candidates.append("address" if _HOME.fullmatch(words) else "full name")
+    if parent and not words:  # {"city": {"0": ...}} is how pandas writes a column
+        candidates.append(hint_of(path[:-1]) or "")
     if parent.endswith("name"):
         candidates.append(f"{words} name")
     if parent and words not in _ABOUT and not is_impersonal(words) and type_of(hint_of(path[:-1])) in _NUMERIC:
@@ -85,11 +111,24 @@ def hint_for_number(name: str) -> str | None:
     return None if is_impersonal(name) else next((start for start in starts if type_of(start) in _NUMERIC), None)
 
 
-def is_speech(hint: str, text: str) -> bool:
-    """A column named "user" or "email" may hold what was written, not who wrote it."""
+def hint_of_label(text: str) -> str | None:
+    """For a value that names the value beside it. "customer" there is a kind of row."""
+    is_name = len(text) <= 60 and not re.search(r"[@,;]|\d{3}", text)
+    return hint_of((text,)) if is_name and not re.fullmatch(rf"{_WHO}|user|card|token", _words(text)) else None
+
+
+def is_not_who(column: str, text: str) -> bool:
+    """A column named "sender" or "email" may hold what was written, or a side of the chat, and not who wrote it."""
+    if not _SPEAKER.fullmatch(_words(column)):
+        return False
     words = text.split(maxsplit=12)
     is_sentence = sum(word[0].islower() for word in words) >= 4 or (len(words) > 1 and text.rstrip()[-1] in "?!")
-    return (is_sentence or len(words) > 8) and bool(_SPEAKER.fullmatch(_words(hint)))
+    return is_sentence or len(words) > 8 or text.strip().lower() in _TURNS
+
+
+def is_persons_key(column: str) -> bool:
+    """Whether a number in this column is a key into a table of people, and so no name."""
+    return "name" not in _words(column) and bool(_PEOPLE.fullmatch(_words(column)))
 
 
 @lru_cache(maxsize=4096)

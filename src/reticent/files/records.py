@@ -35,7 +35,8 @@ class Field:
     place: str = ""  # where a field without a path stands: "comments"
     path: tuple[str, ...] = field(default=(), repr=False)  # its column, or its keys
     hint: str | None = field(default=None, repr=False)  # a name that says what it holds, in place of its path's
-    typed: bool = False  # stored as a number or a date
+    typed: bool = False  # stored as a number or a date; when restoring, it was that or `escaped`
+    escaped: bool = False  # its accents are written as JSON's \u escapes
     suspect: bool = False  # its path may be wrong, so it is cleaned whichever columns were picked
     sampled: bool = False  # only looked at, for the warning about columns that were not picked
     picked: bool = False
@@ -54,7 +55,7 @@ class Record:
 
     @property
     def where(self) -> str:
-        return ", ".join(filter(None, [self.part, self.number and f"row {self.number}"]))
+        return ", ".join(filter(None, [self.part, f"row {self.number}" if self.number else ""]))
 
 
 Slot = tuple[Field, Callable[[str], object]]  # a field, and how to put its new text back

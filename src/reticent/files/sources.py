@@ -129,7 +129,7 @@ class TextFile:
             raise FileRefusedError(f"it is not valid {self._encoding} after line {number}") from None
 
     def read(self) -> str:
-        lines, size = [], 0
+        lines, size = list[str](), 0
         for line in self.lines(MAX_DOCUMENT):
             size += len(line)
             if size > MAX_DOCUMENT:

@@ -35,7 +35,7 @@ class Table:
 def _csv_rows(source: Source) -> list[list[str]]:
     with TextFile(source, None) as file:
         _, rows = delimited.read(file, source)
-        cells = []
+        cells: list[list[str]] = []
         for row in rows:
             if row.problem:
                 raise FileRefusedError(f"row {len(cells) + 1}: {row.problem}")

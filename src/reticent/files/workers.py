@@ -14,13 +14,14 @@ from functools import partial
 from itertools import islice
 from typing import Protocol
 
-from ..errors import LanguageWarning, ReticentError
+from ..errors import LanguageWarning, ReticentError, require_extra
 from .cleaner import Cleaner
 from .journal import Done
 from .selection import Chunk, Selection, chunks, fingerprint, size_of
 
 Advance = Callable[[float], None]
 _WORTH_A_PROCESS = 60_000  # less work than this is done before a worker could start
+_COPY_BYTES, _MAX_COPIES = 6_000_000_000, 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +54,14 @@ def clean_chunk(cleaner: Cleaner, chunk: Chunk, progress: Advance | None = None)
         done.retyped += {record.fields[at].path for at in outcome.changes if record.fields[at].typed} - {*done.retyped}
         done.tally.update(outcome.tally)
     return done
+
+
+def copies_on_gpu() -> int:
+    """How many copies of the default model to run on the GPU, which one text leaves mostly idle; 0 without one."""
+    require_extra("train", "torch")
+    import torch
+
+    return max(1, min(_MAX_COPIES, torch.cuda.mem_get_info()[0] // _COPY_BYTES)) if torch.cuda.is_available() else 0
 
 
 def prepare_worker() -> None:

@@ -29,6 +29,8 @@ def format_of(name: str) -> str | None:
 
 
 def walk(source: Source, target: IO[bytes] | None) -> Iterator[Record]:
+    from ..inner import opened  # it builds on one of the formats
+
     kind = source.reading.format or format_of(source.name)
     if kind is None or (source.is_gzip and kind not in _TEXTUAL):
         raise FileRefusedError(
@@ -36,8 +38,8 @@ def walk(source: Source, target: IO[bytes] | None) -> Iterator[Record]:
             "HTML, eml, docx, or gzip of the text formats); if only its extension is unusual, use --format"
         )
     module, function = _WALKS[kind].split(".")
-    records: Iterator[Record] = getattr(import_module(f".{module}", __name__), function)(source, target)
-    return records
+    for record in getattr(import_module(f".{module}", __name__), function)(source, target):
+        yield from opened(record, source.reading.restoring)
 
 
 def walk_attached(

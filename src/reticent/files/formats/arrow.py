@@ -17,6 +17,7 @@ Path = tuple[str, ...]
 _Build = Callable[[Collection[Path]], Any]
 _Origins = Sequence[tuple[int, str | None]]  # for each value, its row and the key that a map holds it under
 _types = pa.types
+_CATEGORIES = 100
 
 
 def _is_text(kind: Any) -> bool:
@@ -37,8 +38,9 @@ def _utf8(value: bytes) -> str | None:
 class Values:
     """`slots[row]` are a row's values. After they are put, `table` gives the result."""
 
-    def __init__(self, table: Any) -> None:
-        self._table = table
+    def __init__(self, table: Any, prune: bool = False) -> None:
+        """With `prune`, no dictionary keeps a value that no row uses."""
+        self._table, self._prune = table, prune
         self.slots: list[list[Slot]] = [[] for _ in range(table.num_rows)]
         origins = [(row, None) for row in range(table.num_rows)]
         self._builders = [
@@ -73,13 +75,19 @@ class Values:
         return self._open_leaf(array, path, origins)
 
     def _open_wrapped(self, array: Any, path: Path, origins: _Origins, depth: int) -> _Build:
-        """A dictionary is built anew, or it would keep values that no row uses any more."""
+        """A dictionary would keep hidden values, so it is built anew, unless it is a few harmless categories."""
         is_dictionary = _types.is_dictionary(array.type)
         plain = array.dictionary_decode() if is_dictionary else array.storage
         build = self._open(plain, path, origins, depth + 1)
+        unused = build_unused = None
+        if is_dictionary and origins and len(array.dictionary) <= _CATEGORIES and not self._prune:
+            unused = array.dictionary.filter(pc.invert(pc.is_in(array.dictionary, plain)))
+            build_unused = self._open(unused, path, [origins[0]] * len(unused), depth + 1)
 
         def wrap(retyped: Collection[Path]) -> Any:
             values = build(retyped)
+            if build_unused and values.equals(plain) and build_unused(retyped).equals(unused):
+                return array  # with its order
             if values.type != plain.type:
                 return values
             if not is_dictionary:
@@ -110,7 +118,7 @@ class Values:
             return lambda _: array
         is_bytes = _is_bytes(kind) or _types.is_fixed_size_binary(kind)
         typed = not is_bytes and not _is_text(kind)
-        values = _as_text(array) if typed else array.to_pylist()
+        values: list[Any] = _as_text(array) if typed else array.to_pylist()
 
         def put(index: int, text: str) -> None:
             values[index] = text.encode() if is_bytes else text

@@ -24,10 +24,17 @@ class Row(NamedTuple):
     is_quoted: bool = True  # whether quotation marks are syntax
 
 
+def _are_rows(lines: list[str], separator: str) -> bool:
+    """Whether lines are a table's, and not one text's."""
+    widths = Counter(line.count(separator) for line in lines if separator in line)
+    return len(lines) > 1 and max(widths.values(), default=0) > 0.9 * len(lines)
+
+
 def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     again: deque[str] = deque()
     taken: list[str] = []
+    number = 0
 
     def feed() -> Iterator[str]:
         size = 0
@@ -43,15 +50,18 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
                 raw = "".join(taken)
                 taken.clear()
+                number += 1
                 yield Row(cells, raw, NOT_TEXT if UNDECODED.search(raw) else None)
             return
         except csv.Error as error:
-            if "limit" in str(error):
-                raise FileRefusedError(
-                    f"a cell is longer than the limit of {MAX_CELL:,} characters, or a quotation mark is never closed"
-                ) from None
             # The lines that a stray quotation mark swallowed are rows of their own.
             first, *rest = taken
+            number += 1
+            if "limit" in str(error) and not _are_rows(rest, separator):
+                raise FileRefusedError(
+                    f"row {number}: a cell is longer than the limit of {MAX_CELL:,} characters, "
+                    "or a quotation mark is never closed"
+                ) from None
             again.extendleft(reversed(rest))
             taken.clear()
             if separator in ("\t", _SINGLE) and not UNDECODED.search(first):  # many programs write these unquoted

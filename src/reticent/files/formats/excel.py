@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
+from ...detect.phrases import Phrases
 from ...redact.placeholders import PLACEHOLDER
 from ..layout import HEAD, Layout
 from ..names import hint_of
@@ -42,6 +43,14 @@ def _is_constant(formula: Element) -> bool:
     return bool(formula.text) and not formula.get("t") and not re.search(r"[A-Za-z]\$?\d|[!\[:]|\(\)", rest)
 
 
+def _hint_excerpts(cells: dict[int, Element], fields: dict[int, Field]) -> None:
+    """The result of =RIGHT(ssn, 4) or =YEAR(dob) is what the cell that it was cut from is."""
+    for column, found in fields.items():
+        if len(found.text) > 2 and cells[column].find("{*}f") is not None and not hint_of(found.path):
+            wholes = (other for other in fields.values() if found.text.casefold() in other.text.casefold())
+            found.hint = found.hint or next(filter(None, (hint_of(other.path) for other in wholes)), None)
+
+
 class _Workbook:
     def __init__(self, source: Source) -> None:
         self.package = Package(source, "workbook")
@@ -73,6 +82,8 @@ class _Workbook:
         for (found, put), text in zip(slots, before, strict=True):
             if text in self._changed and found.place != "sheet names":
                 put(self._changed[text])
+        if not self._reading.restoring:
+            self._clean_results()
         self._follow_names()
         self.cells.empty_unused_strings(self.sheets)
 
@@ -87,6 +98,7 @@ class _Workbook:
         layout = Layout([self._texts(cells, width) for _, cells in rows[:HEAD]], self._reading.columns)
         for number, cells in rows:
             fields = layout.fields(self._texts(cells, width))
+            _hint_excerpts(cells, fields)
             slots = [slot for column, cell in cells.items() for slot in self._cell_slots(cell, fields.get(column))]
             if slots:
                 record = Record([], number, part, layout.is_data, droppable=layout.is_data)
@@ -120,6 +132,23 @@ class _Workbook:
             self.cells.put_text(cell, text, keep_formula=formula is not None and not _is_constant(formula))
         if len(before) > 5 or any(map(str.isalpha, before)):
             self._changed.setdefault(before, text)
+
+    def _clean_results(self) -> None:
+        """A formula's stored result may repeat a hidden cell, in a sheet or column that says nothing about it."""
+        hidden = Phrases()
+        for before, after in self._changed.items():
+            if len(before) <= 200 and (len(before) > 2 or not before.isascii()):
+                hidden.add(before, after)
+        for formula in [formula for sheet in self.sheets for formula in sheet.iterfind("{*}sheetData/*/*/{*}f")]:
+            cell = formula.getparent()
+            text = self.cells.text(cell) if cell.get("t") not in ("b", "e") else ""
+            splice, taken = Splice(text), [found.span() for found in PLACEHOLDER.finditer(text)]
+            for start, end, after in hidden.find(text):
+                if all(end <= first or last <= start for first, last in taken):
+                    splice.put(start, end, after)
+                    taken.append((start, end))
+            if str(splice) != text:
+                self.cells.put_text(cell, str(splice), keep_formula=True)
 
     def _other_slots(self, name: str, root: Element) -> Iterator[Slot]:
         if local(root.tag) == "sst":

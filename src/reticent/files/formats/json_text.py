@@ -29,13 +29,13 @@ def _problem(text: str, whole_file: bool) -> str | None:
 
 def _put(splice: Splice, token: re.Match[str], found: Field, restoring: bool, escape: bool, text: str) -> None:
     is_number = restoring and found.typed and _NUMBER.fullmatch(text)
-    escape = escape or bool(re.search("[\ud800-\udfff]", text))
+    escape = escape or (restoring and found.typed) or bool(re.search("[\ud800-\udfff]", text))
     splice.put(*token.span(1 if token[1] else 3), text if is_number else json.dumps(text, ensure_ascii=escape))
 
 
-def _slots(text: str, splice: Splice, source: Source) -> Iterator[Slot | None]:
+def _slots(text: str, splice: Splice, restoring: bool, encoding: str | None) -> Iterator[Slot | None]:
     """The keys and values of valid JSON. None follows each object in an outermost array, unless it is a chat's turn."""
-    escape = not (source.encoding or "").startswith("utf") or (text.isascii() and "\\u" in text)
+    escape = not (encoding or "").startswith("utf") or (text.isascii() and "\\u" in text)
     stack: list[tuple[str, tuple[str, ...]]] = []  # each open bracket, with the path that leads to it
     path: tuple[str, ...] = ()
     arrays, is_turn = 0, False
@@ -49,7 +49,8 @@ def _slots(text: str, splice: Splice, source: Source) -> Iterator[Slot | None]:
             else:
                 found = Field(value, Role.OPAQUE if EMBEDDED.match(value) else Role.CELL, "text", path)
                 found.typed = not token[1]
-            yield found, partial(_put, splice, token, found, source.reading.restoring, escape)
+            found.escaped = token[0].isascii() and not value.isascii()
+            yield found, partial(_put, splice, token, found, restoring, escape)
         elif token[0] in "[{":
             stack.append((token[0], path))
             arrays += token[0] == "["
@@ -64,13 +65,22 @@ def _slots(text: str, splice: Splice, source: Source) -> Iterator[Slot | None]:
                 is_turn = False
 
 
+def inner_slots(text: str, splice: Splice, restoring: bool) -> list[Slot]:
+    """Of a value that is itself JSON; none if it is not."""
+    try:
+        return [] if _problem(text, False) else list(filter(None, _slots(text, splice, restoring, "utf-8")))
+    except FileRefusedError:
+        return []
+
+
 def _walk_lines(lines: Iterator[str], file: TextFile, source: Source) -> Iterator[Record]:
+    how = source.reading.restoring, source.encoding
     for number, line in enumerate(lines, 1):
         splice, record = Splice(line), Record([], number, is_data=True, droppable=True)
         if line.strip():
             record.problem = NOT_TEXT if UNDECODED.search(line) else _problem(line, whole_file=False)
             try:
-                slots = [] if record.problem else list(filter(None, _slots(line, splice, source)))
+                slots = [] if record.problem else list(filter(None, _slots(line, splice, *how)))
             except FileRefusedError as error:
                 slots, record.problem = [], str(error)
             yield from edit_record(slots, record)
@@ -100,7 +110,7 @@ def _walk_whole(file: TextFile, source: Source) -> Iterator[Record]:
         return
     splice, number, size = Splice(text), 0, 0
     group: list[Slot] = []
-    for slot in _slots(text, splice, source):
+    for slot in _slots(text, splice, source.reading.restoring, source.encoding):
         if slot:
             group.append(slot)
             size += len(slot[0].text) + 1

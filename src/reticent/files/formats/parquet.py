@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any
@@ -68,7 +69,7 @@ class _Writer:
         except pa.ArrowInvalid:
             raise FileRefusedError("the vault lacks values of a column that held numbers or dates") from None
         if not all(kept):  # built once more, so that no dictionary keeps a value of a dropped row
-            table = Values(table.filter(pa.array(kept))).table(())
+            table = Values(table.filter(pa.array(kept)), prune=True).table(())
         self._pending.append(table)
         if sum(table.nbytes for table in self._pending) > _GROUP_BYTES:
             self.flush()
@@ -86,6 +87,25 @@ def _put_bytes(metadata: dict[bytes, bytes], key: bytes, text: str) -> None:
     metadata[key] = text.encode()
 
 
+def _refuse_description(_: str) -> None:
+    raise FileRefusedError("a nested field's name, a column's comment or a class label holds personal data; change it")
+
+
+def _descriptions(fields: Iterable[Any], is_nested: bool = False) -> Iterator[Field]:
+    """The texts in a schema that cannot be changed. JSON with people for keys turns into such names."""
+    for field in fields:
+        if is_nested:
+            yield Field(field.name, Role.LABEL, "keys")
+        for value in (field.metadata or {}).values():
+            yield Field(value.decode(errors="replace"), Role.LABEL, "column comments")
+        yield from _descriptions(map(field.type.field, range(field.type.num_fields)), is_nested=True)
+
+
+def _class_labels(metadata: dict[bytes, bytes]) -> Iterator[Field]:
+    for names in re.findall(rb'"names": ?\[((?:"(?:[^"\\]|\\.)*+",? ?)*+)\]', metadata.get(b"huggingface", b"")):
+        yield from (Field(name, Role.LABEL, "class labels") for name in json.loads(b"[%s]" % names))
+
+
 def _records(file: Any, source: Source, target: IO[bytes] | None) -> Iterator[Record]:
     names, metadata = list(file.schema_arrow.names), dict(file.schema_arrow.metadata or {})
     slots: list[Slot] = [
@@ -96,6 +116,7 @@ def _records(file: Any, source: Source, target: IO[bytes] | None) -> Iterator[Re
         for key, value in metadata.items()
         if key not in (*_DESCRIPTIONS, _TYPES_BEFORE)
     ]
+    slots += [(found, _refuse_description) for found in (*_descriptions(file.schema_arrow), *_class_labels(metadata))]
     if b"pandas" in metadata and (account := json.loads(metadata[b"pandas"])).pop("attributes", None):
         metadata[b"pandas"] = json.dumps(account).encode()  # PANDAS_ATTRS has them too, and is cleaned
     yield from edit(slots)
