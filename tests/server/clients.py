@@ -1,6 +1,7 @@
 """One turn through each real SDK, streamed and not, with the reply in one shape."""
 
 import json
+import time
 from typing import NamedTuple
 
 import pytest
@@ -45,6 +46,13 @@ def _messages(server, messages, stream):
         reply = server.anthropic.messages.create(model="m", max_tokens=99, messages=messages)
     calls = [block.input for block in reply.content if block.type == "tool_use"]
     return Answer("".join(block.text for block in reply.content if block.type == "text"), calls[0] if calls else None)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def user(content):

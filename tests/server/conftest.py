@@ -1,11 +1,15 @@
+import json
 import os
 import shutil
+import subprocess
 import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 
 import httpx
+import numpy as np
 import pytest
 
 from reticent import Guard, Rewriter
@@ -88,11 +92,58 @@ def start(provider, tmp_path):
         yield lambda **choices: stack.enter_context(_running(tmp_path, **{"upstream": provider.url, **choices}))
 
 
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def program():
     def find(*names):
         if path := next(filter(None, map(shutil.which, names)), None):
             return path
-        return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not on PATH")
+        return _missing(f"{names[0]} is not on PATH")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def peer():
+    """Runs a program of peers/. LiteLLM and Presidio pin old libraries, so they have an environment of their own."""
+    if not (python := os.environ.get("PEERS_PYTHON")):
+        _missing("PEERS_PYTHON does not name a Python that has litellm and presidio-anonymizer")
+
+    def run(name, given):
+        command = [python, Path(__file__).with_name("peers") / f"{name}.py"]
+        done = subprocess.run(command, input=json.dumps(given), capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run
+
+
+class _Paraphraser:
+    """An engine that waits for `go`, and then changes one word."""
+
+    def __init__(self):
+        self.started, self.go, self.sources = threading.Event(), threading.Event(), []
+        self.go.set()
+
+    def generate(self, request):
+        self.sources.append(request.source)
+        self.started.set()
+        assert self.go.wait(60)
+        return request.source.replace("honestly reckon", "think").replace("super duper", "very")
+
+
+class _AgreeableNli:
+    def probabilities(self, premise, hypothesis):
+        return np.array([0.01, 0.98, 0.01])
+
+
+@pytest.fixture
+def slow_rewriter(guard, monkeypatch):
+    """The real rewriter around a model that the test can hold up."""
+    monkeypatch.setattr("reticent.style.rewriter.Nli", _AgreeableNli)
+    engine = _Paraphraser()
+    yield Rewriter(engine=engine, guard=guard, seed=0), engine
+    engine.go.set()

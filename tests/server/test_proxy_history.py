@@ -104,7 +104,9 @@ def test_a_stored_conversation_keeps_its_placeholders_even_across_a_restart(serv
     thread = server.openai.conversations.create(items=[user("a@example.org")])
     placeholder = provider.last.body["items"][0]["content"]
     provider.will(say=placeholder)
-    assert server.openai.responses.create(model="m", input="Who?", conversation=thread.id).output_text == "a@example.org"
+    assert (
+        server.openai.responses.create(model="m", input="Who?", conversation=thread.id).output_text == "a@example.org"
+    )
     other = server.openai.with_options(api_key="sk-second")
     assert other.responses.create(model="m", input="Who?", conversation=thread.id).output_text == placeholder
     start().openai.responses.create(model="m", input="a@example.org", conversation=thread.id)

@@ -32,6 +32,11 @@ def test_an_echo_restores_to_the_input(server, provider, ask, case):
     assert [value for value in hidden if value in provider.last.text] == []
 
 
+def test_json_with_escapes_is_still_json_upstream(server, provider):
+    chat(server, ROUND_TRIPS["json-escapes"][0])
+    assert json.loads(provider.last.body["messages"][0]["content"]) == {"log": "failed:\n[EMAIL_1]\n<[EMAIL_2]>"}
+
+
 @every_api
 def test_placeholder_1_does_not_damage_placeholder_10(server, provider, ask):
     provider.will(say=" ".join(f"[EMAIL_{number}]" for number in range(12, 0, -1)), step=5)

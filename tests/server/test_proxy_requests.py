@@ -54,6 +54,7 @@ PLACES = {
     "metadata": (CHAT, {"metadata": {"id": MAIL}}),
     "user-ids": (CHAT, {"user": "maria.lopez", "safety_identifier": "maria.lopez", "prompt_cache_key": "maria.lopez"}),
     "unknown-field": (CHAT, {"vendor": {"name": MAIL, "id": MAIL, "deep": [[{"role": SAID}]], MAIL: 1}}),
+    "thinking-from-the-user": (MESSAGES, block(type="thinking", thinking=SAID, signature="c2ln")),
     "unknown-part": (CHAT, {"messages": [user([{"type": "novelty", "body": SAID}])]}),
     "instructions": (RESPONSES, {"instructions": SAID, "input": SAID}),
     "variables": (RESPONSES, {"input": "Hi", "prompt": {"id": "p", "variables": {"name": MAIL}}}),
@@ -111,6 +112,18 @@ def test_a_request_without_personal_data_arrives_unchanged(server, provider):
     assert provider.last.body == body
 
 
+def test_an_object_without_a_type_has_no_protocol_fields(server, provider):
+    result = {"type": "function_call_output", "call_id": "c", "output": {"id": "536-90-4399"}}
+    server.http.post(RESPONSES, json={"input": [result], "vendor": {"n": 4111111111111111, "tries": 3}})
+    assert provider.last.body["input"][0]["output"] == {"id": "[SSN_1]"}
+    assert provider.last.body["vendor"] == {"n": "[CREDIT_CARD_1]", "tries": 3}
+
+
+def test_the_query_is_minimized_too(server, provider):
+    server.http.post(f"{CHAT}?api-version=2024-10-21&mode=a+b&for=maria.lopez%40example.com", json=block(**text()[0]))
+    assert provider.last.path == f"{CHAT}?api-version=2024-10-21&mode=a+b&for=%5BEMAIL_1%5D"
+
+
 def test_arguments_stay_json_with_the_same_keys(server, provider):
     arguments = '{"recipient":"Ren\\u00e9e Dubois","phone":4155550198,"log":"to:\\nrd@example.com","priority":"high"}'
     provider.will(say="[NAME_1]")
@@ -138,7 +151,9 @@ def test_the_default_context_hides_only_direct_identifiers(server, provider, ask
 def test_the_operator_can_hide_more_or_name_another_context(start, provider):
     said = "Maria Lopez works at Microsoft. Her appointment is on 2027-03-15, and her DOB is 1979-10-28."
     chat(start(hide=["COMPANY"]), said)
-    assert "[NAME_1] works at [COMPANY_1]. Her appointment is on 2027-03-15, and her DOB is [DOB_1]" in provider.last.text
+    assert (
+        "[NAME_1] works at [COMPANY_1]. Her appointment is on 2027-03-15, and her DOB is [DOB_1]" in provider.last.text
+    )
     chat(start(context="clinic"), said)
     assert "Maria Lopez works at [COMPANY_1]" in provider.last.text
 
@@ -157,6 +172,14 @@ def test_task_auto_hides_what_the_question_does_not_need(start, server, provider
 def test_a_value_found_late_in_a_request_is_hidden_early_in_it(server, provider):
     chat(server, [{"role": "system", "content": "Never say walrus."}, user('{"password": "walrus"}')])
     assert "walrus" not in provider.last.text
+
+
+def test_a_refused_request_does_not_settle_what_its_texts_hide(server, provider):
+    turns = [user("Never say pelican."), user('{"password": "pelican"}')]
+    with pytest.raises(openai.BadRequestError):
+        chat(server, [*turns, user([{"type": "image_url", "image_url": {"url": PICTURE}}])])
+    chat(server, turns)
+    assert "pelican" not in provider.last.text
 
 
 def test_embeddings_keep_people_apart_across_requests_and_restarts(server, start, provider):

@@ -61,6 +61,6 @@ def _run(args: argparse.Namespace) -> None:
         base = f"http://{host}:{listener.getsockname()[1]}{'/t/TOKEN' if chosen.token else ''}"
         lines = [f"Page:      {base}/", f"API docs:  {base}/api/docs", f"Presidio:  {base}/"]
         if chosen.upstream:
-            lines += [f"OpenAI:    {base}/v1", f"Anthropic: {base}"]
+            lines += [f"OpenAI:    {base}/v1", f"Anthropic: {base}", f"Upstream:  {chosen.upstream}"]
         print(*lines, "Press Ctrl-C to stop.", sep="\n", file=sys.stderr, flush=True)
         serve(app, listener)

@@ -1,22 +1,25 @@
 """Our own API. Its fields are named like the Python arguments."""
 
 import asyncio
+import json
 import secrets
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from ..detect.language import is_foreign
 from ..detect.spans import Span
 from ..policy.contexts import threshold_of
 from ..policy.decide import Decision, Recipients
 from ..policy.trained import TrainedPolicy
 from ..redact.vault import Vault, ledger_of
 from .bodies import Body, checked_router
-from .limits import Refusal
-from .replies import Json
+from .limits import Refusal, dump_json
+from .replies import FOREIGN, Json
 from .rewriting import Rewriting
 from .service import Service
 from .store import VaultStore, size_of
@@ -64,6 +67,7 @@ class Rewrite(Body):
 
 class Detected(BaseModel):
     spans: list[Span] = Field(description="Offsets count code points.")
+    warnings: list[str]
 
 
 class Restored(BaseModel):
@@ -96,14 +100,18 @@ def recipients_of(service: Service) -> Recipients:
 
 
 class _Vaults:
-    """A vault's name is random, and is the only key to it."""
+    """A vault's name is random, and is the only key to it. It is stored as JSON, which takes a tenth of the memory."""
 
-    def __init__(self, store: VaultStore[Vault]) -> None:
+    def __init__(self, store: VaultStore[bytes]) -> None:
         self._store = store
+        self._in_use: WeakValueDictionary[str, Vault] = WeakValueDictionary()  # parallel requests must share one
 
     def named(self, name: str) -> Vault:
-        if (vault := self._store.get(name)) is None:
+        if (stored := self._store.get(name)) is None:
             raise Refusal(404, "there is no such vault: it was unused for a day, or the server has restarted")
+        if (vault := self._in_use.get(name)) is None:
+            vault = self._in_use[name] = Vault()
+            ledger_of(vault).merge(json.loads(stored))
         return vault
 
     def to_write(self, name: str | None) -> Vault:
@@ -113,20 +121,29 @@ class _Vaults:
 
     def keep(self, name: str | None, vault: Vault) -> str:
         name, ledger = name or secrets.token_urlsafe(24), ledger_of(vault)
-        self._store.drop(name)  # so that one which has outgrown its limit is gone
-        self._store.put(name, vault, size_of(ledger.entries[:], list(ledger.reserved), is_indexed=True))
+        try:
+            size_of(ledger.entries[:], list(ledger.reserved))
+        except Refusal:
+            self._in_use.pop(name, None)  # what it held before this request can still be restored
+            raise
+        stored = dump_json(ledger.contents())
+        self._store.put(name, stored, size_of(()) + len(stored))
         return name
 
 
-def api_router(service: Service, rewriting: Rewriting, store: VaultStore[Vault]) -> APIRouter:
+def api_router(service: Service, rewriting: Rewriting, store: VaultStore[bytes]) -> APIRouter:
     router, vaults = checked_router("/api"), _Vaults(store)
     guard, settings, lanes, recipients = service.guard, service.settings, service.lanes, recipients_of(service)
 
     @router.post("/detect", response_model=Detected)
     async def detect(body: Detect) -> Json:
         """Find the personal data in a text."""
-        spans = await lanes.for_size(len(body.text)).start(lambda: guard.detect(**dict(body)))
-        return Json({"spans": [asdict(span) for span in spans]})
+
+        def work() -> Json:
+            spans = [asdict(span) for span in guard.detect(**dict(body))]
+            return Json({"spans": spans, "warnings": [FOREIGN] * is_foreign(body.text)})
+
+        return await lanes.for_size(len(body.text)).start(work)
 
     @router.post("/minimize", response_model=Minimized)
     async def minimize(body: Minimize, request: Request) -> Json:

@@ -20,7 +20,6 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import ReticentError
-from ..redact.vault import Vault
 from .api import api_router
 from .gate import Gate
 from .limits import Refusal
@@ -69,7 +68,7 @@ def _warm_up(service: Service, context: str) -> None:
 def create_app(service: Service, build_rewriter: Callable[[], "Rewriter"]) -> ASGIApp:
     _warm_up(service, service.settings.context or "assistant")
     proxy, rewriting = Proxy(service), Rewriting(build_rewriter, service.lanes.rewrite)
-    vaults: VaultStore[Vault] = VaultStore()
+    vaults: VaultStore[bytes] = VaultStore()
 
     async def expire_vaults() -> None:
         while True:

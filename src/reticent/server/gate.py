@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from . import limits
 from .limits import Refusal
 from .options import is_loopback
-from .replies import error_reply
+from .replies import as_refusal, error_reply
 from .service import Service
 
 _TOKEN_PATH = re.compile(r"/t/([A-Za-z0-9_~.-]+)(?=/|$)")
@@ -58,9 +58,10 @@ class Gate:
             else:
                 await self._serve(scope, headers, receive, send_marked)
         except Exception as error:  # the web server would log its message
-            reply = error_reply(scope, error)
             if not status:
-                await reply(scope, receive, send_marked)
+                await error_reply(scope, error)(scope, receive, send_marked)
+            elif status < 500:  # otherwise it has been reported
+                as_refusal(error)
         face = _FACES.get(scope["path"][1:].partition("/")[0], "other" if status in (401, 404) else "presidio")
         self._metrics.requests.labels(face, status or 499).inc()
         self._metrics.seconds.labels(face).observe(time.perf_counter() - began)

@@ -8,13 +8,16 @@ import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
 from fastapi import APIRouter
-from pydantic import Base64Bytes
+from pydantic import Base64Bytes, Field
 from starlette.responses import StreamingResponse
 
+from ..detect.phrases import Phrases
+from ..detect.plain import plain
 from ..errors import InputError
 from ..guard import Result
 from ..policy.decide import Decision
@@ -23,6 +26,7 @@ from ..redact.vault import Vault, ledger_of
 from .api import recipients_of
 from .bodies import Body, checked_router
 from .limits import Refusal, dump_json
+from .options import is_loopback
 from .replies import Json, as_refusal
 from .rewriting import Rewriting
 from .service import Service
@@ -34,13 +38,14 @@ Entries = list[tuple[Literal["placeholder", "keyed"], str, str, str]]
 class Recipient(Body):
     context: str | None = None
     task: str | None = None
+    always: list[str] = Field([])  # values that were missed once, and that the browser remembers
 
 
 class Draft(Recipient):
     text: str
-    hidden: list[str] = []  # noqa: RUF012
-    needed: list[str] = []  # noqa: RUF012
-    issued: Entries = []  # noqa: RUF012
+    hidden: list[str] = Field([])
+    needed: list[str] = Field([])
+    issued: Entries = Field([])
 
 
 class Reply(Body):
@@ -59,6 +64,16 @@ def _vault(issued: Entries) -> Vault:
     return vault
 
 
+def _whole_words(text: str, value: str) -> str:
+    """Values are found as whole words, and a selection can stop inside one."""
+    start = text.find(value)
+    if start < 0 or any(Phrases([value]).find(plain(text))):
+        return value
+    sides = text[:start][::-1], text[start + len(value) :]
+    before, after = ("".join(takewhile(str.isalnum, side)) for side in sides)
+    return before[::-1] + value + after
+
+
 def _minimize(service: Service, draft: Draft) -> Result:
     """The policy's decisions, with the user's own laid over them."""
     if len(draft.text) > MAX_CHARACTERS:
@@ -75,11 +90,11 @@ def _minimize(service: Service, draft: Draft) -> Result:
             return Decision(decision.span, True, 1.0, "you chose to keep it")
         return Decision(decision.span, False, 0.0, "you chose to hide it") if value in hidden else decision
 
-    result = first_pass(set())
+    result = first_pass(set(draft.always))
     # A detail that was found keeps its type, which tells the recipient more than CUSTOM does.
     found = [text[decision.span.start : decision.span.end] for decision in result.decisions]
     if missed := {value for value in hidden if text.count(value) > found.count(value)}:
-        result = first_pass(missed)
+        result = first_pass({*draft.always, *(_whole_words(text, value) for value in missed)})
     decisions, vault = list(map(overruled, result.decisions)), _vault(draft.issued)
     minimized = redact(text, [decision.span for decision in decisions if not decision.shared], ledger_of(vault))
     return replace(result, text=minimized, decisions=decisions, vault=vault)
@@ -97,6 +112,31 @@ def _review(service: Service, draft: Draft) -> dict[str, Any]:
     pieces.append({"text": draft.text[position:]})
     issued = ledger_of(result.vault).contents()["entries"]
     return {"pieces": pieces, "text": result.text, "issued": issued, "warnings": result.warnings}
+
+
+def _teach(service: Service, draft: Draft) -> dict[str, Any]:
+    """The policy judges only what was found. What was missed goes back, for the browser to remember."""
+    text = draft.text
+    found = service.guard.minimize(text, draft.context, draft.task, service.settings.directive).decisions
+    shared = {text[decision.span.start : decision.span.end]: decision.shared for decision in found}
+    missed = [_whole_words(text, value) for value in draft.hidden if value not in shared]
+    verdicts = [(value, False) for value in draft.hidden] + [(value, True) for value in draft.needed]
+    learned, problems = 0, []
+    for value, is_needed in verdicts:
+        if shared.get(value, is_needed) == is_needed:
+            continue
+        if not is_loopback(service.options.host):
+            problems.append("other people use this server's policy too, so it does not learn from the page")
+        elif not (draft.context or draft.task):
+            problems.append("pick a recipient or type a task first, since what is needed depends on them")
+        else:
+            try:
+                lesson: dict[str, Any] = {"needed" if is_needed else "hidden": [value]}
+                service.guard.teach(text, draft.context, draft.task, **lesson)
+                service.lessons, learned = service.lessons + 1, learned + 1
+            except InputError as error:
+                problems.append(str(error))
+    return {"learned": learned, "missed": missed, "problems": list(dict.fromkeys(problems))}
 
 
 def _diff(before: str, after: str) -> list[tuple[str, str]]:
@@ -118,10 +158,14 @@ def _clean_file(service: Service, upload: Upload) -> dict[str, Any]:
         # The file's own name stays off the disk.
         source, target = (Path(folder, f"{stem}{ending[0] if ending else ''}") for stem in ("file", "clean"))
         source.write_bytes(upload.content)
-        choices = {"context": upload.context, "task": upload.task, "directive": service.settings.directive}
-        summary = minimize_file(source, target, guard=service.guard, vault=vault, **choices)
+        choices: dict[str, Any] = {"context": upload.context, "task": upload.task, "always_hide": upload.always}
+        choices |= {"guard": service.guard, "vault": vault, "directive": service.settings.directive}
+        try:
+            summary = minimize_file(source, target, **choices)
+        except InputError as error:
+            raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None
         if not target.exists():
-            raise InputError("nothing of this file could be cleaned")
+            raise InputError(next(iter(summary.problems), "nothing of this file could be cleaned"))
         content = base64.b64encode(target.read_bytes()).decode()
     issued = ledger_of(vault).contents()["entries"]
     return {"name": target.name, "content": content, "summary": summary.as_dict(), "issued": issued}
@@ -148,9 +192,7 @@ def page_router(service: Service, rewriting: Rewriting) -> APIRouter:
 
     @router.post("/teach")
     async def teach(draft: Draft) -> Json:
-        lesson: dict[str, Any] = {"hidden": draft.hidden, "needed": draft.needed}
-        changes = await lanes.long.start(lambda: service.guard.teach(draft.text, draft.context, draft.task, **lesson))
-        return Json({"changes": len(changes)})
+        return Json(await lanes.long.start(_teach, service, draft))
 
     @router.post("/file")
     async def file(upload: Upload) -> Json:

@@ -9,10 +9,11 @@ from .metrics import Metrics
 from .options import ServerOptions
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Service:
     guard: Guard
     settings: Settings
     options: ServerOptions
     lanes: Lanes = field(default_factory=Lanes)
     metrics: Metrics = field(default_factory=Metrics)
+    lessons: int = 0  # times that the page has taught the policy; what was decided before is then decided anew

@@ -17,10 +17,9 @@ _OVERHEAD = 400  # bytes that a value or a vault takes beyond its characters
 T = TypeVar("T")
 
 
-def size_of(entries: Iterable[Entry], reserved: Iterable[str] = (), *, is_indexed: bool = False) -> int:
-    """An estimate. A whole Vault, with its indexes, takes more than its bare entries."""
-    overhead = _OVERHEAD * (5 if is_indexed else 1)
-    size = overhead + sum(overhead + len(entry.value) for entry in entries) + sum(_OVERHEAD for _ in reserved)
+def size_of(entries: Iterable[Entry], reserved: Iterable[str] = ()) -> int:
+    """An estimate, in bytes. It refuses a vault that is too large to store."""
+    size = _OVERHEAD + sum(_OVERHEAD + len(entry.value) for entry in entries) + sum(_OVERHEAD for _ in reserved)
     if size > MAX_VAULT_BYTES:
         raise Refusal(413, f"a stored vault may hold {MAX_VAULT_BYTES // 10**6} MB; start a new conversation")
     return size

@@ -17,6 +17,7 @@ from .national import DEFAULT_KINDS, OTHER_KINDS, Kind
 RECOGNIZERS = CORE, PATTERN, NATIONAL = ("ReticentRecognizer", "ReticentPatternRecognizer", "ReticentIdRecognizer")
 _CONTEXT_GAIN, _LEAST_WITH_CONTEXT = 0.35, 0.4  # as in Presidio
 _LABELLED = 0.4
+_VAGUE = ("ID", "SECRET", "US_SSN", "LOCATION")
 
 
 class Found(NamedTuple):
@@ -56,7 +57,6 @@ class _AdHoc:
     def __init__(self, given: object, expressions: Expressions) -> None:
         if not isinstance(given, dict) or not given.get("supported_entity"):
             raise Refusal(400, "an ad hoc recognizer needs a supported_entity")
-        check_language(given.get("supported_language", "en"))
         self.entity: str = _option(given, "supported_entity", str)
         self._name, self._expressions = _option(given, "name", str, default="PatternRecognizer"), expressions
         self._context = [word.lower() for word in _strings(given, "context") if word]
@@ -149,8 +149,12 @@ class Analyzer:
             kinds = [kind for kind in (*DEFAULT_KINDS, *OTHER_KINDS) if kind.name in wanted]
             shapes += _national(readable, kinds, core, is_named, context)
         # The tagger takes a long code for a secret or an ID, where a pattern can say what it is.
-        named = {one[:2] for one in shapes if one.score >= _LABELLED}
-        core = [one for one in core if one[:2] not in named or one.entity not in ("ID", "SECRET", "US_SSN", "LOCATION")]
+        # The better name keeps the better score, or a caller's threshold could drop what the core was sure of.
+        vague = {one[:2]: one for one in core if one.entity in _VAGUE}
+        for index, one in enumerate(shapes):
+            if one.score >= _LABELLED and (renamed := vague.pop(one[:2], None)):
+                shapes[index] = one._replace(score=max(one.score, renamed.score))
+        core = [one for one in core if one[:2] in vague or one.entity not in _VAGUE]
         unlisted = self._may_be_unlisted and not is_named
         return shapes + [one for one in core if one.entity in wanted or (unlisted and one.entity not in ON_REQUEST)]
 

@@ -154,7 +154,8 @@ def _without_conflicts(text: str, places: list[Place]) -> list[Place]:
             place = Place(earlier.start, max(earlier.end, place.end), place.entity, score)
         merged[position], latest[place.entity] = place, position
     kept: list[Place] = []
-    for place in sorted([*merged.values()][::-1], key=lambda place: (place.start, -place.end, -(place.score or 0))):
+    for position in sorted(merged, key=lambda at: (merged[at].start, -merged[at].end, -(merged[at].score or 0), -at)):
+        place = merged[position]
         if kept and place.end <= kept[-1].end:
             continue
         if kept and kept[-1].entity == place.entity and set(text[kept[-1].end : place.start]) == {" "}:

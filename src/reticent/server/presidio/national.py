@@ -9,6 +9,7 @@ from importlib import import_module
 _BEFORE, _AFTER = 48, 24  # characters around a number in which its label may stand
 _PASSPORT, _LICENCE = "passport", r"driv\w*(?:'s)?[ _]licen[cs]e|dln?|licen[cs]e"
 _PLATE = r"plate|vehicle|car reg\w*"
+_ANY_CODE = r"(?=[A-Z-]{0,12}\d)[A-Z\d][A-Z\d-]{4,19}"  # for numbers whose form each issuer chooses
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Kind:
                 yield start, end, 1.0 if is_valid else 0.6 if self.checksum else 0.85
             elif self.is_distinct and (is_valid or not self.checksum):
                 yield start, end, 1.0 if is_valid else 0.5
-            else:
+            elif self.shape != _ANY_CODE:
                 yield start, end, 0.3 if is_valid else 0.05
 
 
@@ -60,6 +61,12 @@ OTHER_KINDS = (
     Kind("ABA_ROUTING_NUMBER", r"[0-36-8]\d{3}-?\d{4}-?\d", "routing|aba", "us.rtn"),
     Kind("US_MBI", r"[1-9][A-Z][A-Z\d]\d-?[A-Z][A-Z\d]\d-?[A-Z]{2}\d\d", "medicare|mbi", is_distinct=True),
     Kind("US_NPI", r"[12]\d{3}[ -]?\d{3}[ -]?\d{3}", "npi|provider"),
+    Kind("US_CLAIM_NUMBER", _ANY_CODE, "claim"),
+    Kind("US_HEALTH_INSURANCE_MEMBER_ID", _ANY_CODE, "member|subscriber|insurance|policy"),
+    Kind("US_PRESCRIPTION_NUMBER", _ANY_CODE, "prescription|rx"),
+    Kind("US_PRIOR_AUTHORIZATION_NUMBER", _ANY_CODE, r"(?:pre-?)?auth(?:ori[sz]ation)?"),
+    Kind("US_REFERRAL_NUMBER", _ANY_CODE, "referral"),
+    Kind("US_PROVIDER_TAX_ID", r"\d\d-?\d{7}", r"[et]in|tax\w*"),
     Kind("UK_NINO", r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]", "nino?|national insurance", is_distinct=True),
     Kind("UK_POSTCODE", r"[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}", "post ?code", is_distinct=True),
     Kind("UK_PASSPORT", r"[A-Z]{2}\d{7}|\d{9}", _PASSPORT),
@@ -93,6 +100,12 @@ OTHER_KINDS = (
     Kind("DE_ID_CARD", r"[LMNPRTV-Y](?=[A-Z]*\d)[CFGHJ-NPRTV-Z\d]{8}", "id(?:entity)? card|personalausweis"),
     Kind("DE_SOCIAL_SECURITY", r"\d\d ?\d{6} ?[A-Z] ?\d{3}", r"social security|renten\w*", is_distinct=True),
     Kind("DE_HEALTH_INSURANCE", r"[A-Z]\d{9}", r"insurance|kvnr|kranken\w*"),
+    Kind("DE_FUEHRERSCHEIN", r"(?=[A-Z]*\d)[A-Z\d]{11}", rf"{_LICENCE}|f(?:ü|ue)hrerschein\w*"),
+    Kind("DE_LANR", r"\d{9}", "lanr|arztnummer|physician"),
+    Kind("DE_BSNR", r"\d{9}", r"bsnr|betriebsst\w+|practice"),
+    Kind("DE_KFZ", r"[A-ZÄÖÜ]{1,3}[ -][A-Z]{1,2}[ -]?\d{1,4}[EH]?", f"{_PLATE}|kfz|kennzeichen"),
+    Kind("DE_HANDELSREGISTER", r"HR[AB] ?\d{1,6}", r"\w*register\w*", is_distinct=True),
+    Kind("DE_PLZ", r"\d{5}", "plz|postleitzahl|post(?:al)? ?code"),
     Kind("FI_PERSONAL_IDENTITY_CODE", r"\d{6}[-+A-FU-Y]\d{3}[\dA-Y]", "hetu|identity code", "fi.hetu", True),
     Kind("SE_PERSONNUMMER", r"(?:19|20)?\d{6}[-+]?\d{4}", "personnummer|identity", "se.personnummer"),
     Kind("SE_ORGANISATIONSNUMMER", r"\d{6}-?\d{4}", r"org\w*", "se.orgnr"),
@@ -100,8 +113,25 @@ OTHER_KINDS = (
     Kind("SG_UEN", r"\d{8,9}[A-Z]|[RST]\d\d[A-Z]{2}\d{4}[A-Z]", "uen", "sg.uen"),
     Kind("KR_RRN", r"\d{6}-?[1-4]\d{6}", "rrn|resident", "kr.rrn"),
     Kind("KR_BRN", r"\d{3}-\d\d-\d{5}", "brn|business", is_distinct=True),
+    Kind("KR_FRN", r"\d{6}-?[5-8]\d{6}", "frn|foreigner|alien"),
+    Kind("KR_PASSPORT", r"[MSROD]\d{3}[A-Z\d]\d{4}", _PASSPORT),
+    Kind("KR_DRIVER_LICENSE", r"\d\d[ -]?\d\d[ -]?\d{6}[ -]?\d\d", _LICENCE),
+    Kind("PH_TIN", r"\d{3}-?\d{3}-?\d{3}(?:-?\d{3})?", r"tin|tax\w*"),
+    Kind("PH_UMID", r"\d{4}-?\d{7}-?\d", "umid|crn"),
+    Kind("PH_PASSPORT", r"[A-Z]\d{7}[A-Z]|[A-Z]{2}\d{7}", _PASSPORT),
+    Kind("NG_VEHICLE_REGISTRATION", r"[A-Z]{3}[ -]?\d{3}[ -]?[A-Z]{2}", _PLATE),
     Kind("NG_NIN", r"\d{11}", r"nin|national id\w*"),
     Kind("TH_TNIN", r"\d-?\d{4}-?\d{5}-?\d\d-?\d", r"tnin|national id\w*", "th.pin"),
     Kind("TR_NATIONAL_ID", r"[1-9]\d{10}", r"tckn|kimlik|national id\w*", "tr.tckimlik"),
+    Kind("TR_LICENSE_PLATE", r"[0-8]\d[ -]?[A-Z]{1,3}[ -]?\d{2,4}", f"{_PLATE}|plaka"),
     Kind("ZA_ID_NUMBER", r"\d{6} ?\d{4} ?\d{3}", "id|identity", "za.idnr"),
+    Kind("ZA_PASSPORT", r"[ADMT]\d{8}", _PASSPORT),
+    Kind("ZA_DRIVER_LICENSE", r"\d{6,10}[A-Z\d]{4}", _LICENCE),
+    Kind("ZA_INCOME_TAX_NUMBER", r"[0-39]\d{9}", r"tax\w*|sars", "za.tin"),
+    Kind("ZA_VAT_NUMBER", r"4\d{9}", "vat"),
+    Kind("ZA_COMPANY_REGISTRATION", r"(?:[A-Z]{1,2} ?)?(?:19|20)\d\d/\d{6}(?:/\d\d)?", "cipc", is_distinct=True),
+    Kind("ZA_TRAFFIC_REGISTER_NUMBER", r"\d{13}", "trn|traffic"),
+    Kind("ZA_LICENSE_PLATE", r"[A-Z]{2,3} ?\d{2,3} ?(?:[A-Z]{2} ?)?(?:GP|WP|ZN|MP|EC|NC|NW|FS|L)", _PLATE),
+    Kind("ZA_MOBILE_NUMBER", r"(?:\+27 ?|0)[6-8]\d[ -]?\d{3}[ -]?\d{4}", "mobile|cell", is_distinct=True),
+    Kind("ZA_TELEPHONE_NUMBER", r"(?:\+27 ?|0)[1-5]\d[ -]?\d{3}[ -]?\d{4}", "tel|phone", is_distinct=True),
 )

@@ -24,6 +24,7 @@ class Analysis(NamedTuple):
     shared: tuple[Span, ...] = ()
     state: int | None = None  # of the vault whose values were looked for in the text
     is_foreign: bool = False
+    is_settled: bool = False  # the rest of its request has been read too, and it may have gone upstream
 
 
 def with_more(text: str, hidden: Sequence[Span], more: Iterable[Span], spared: Sequence[Span]) -> tuple[Span, ...]:

@@ -92,11 +92,11 @@ class Conversation:
         """Whether a new text mentions a value that was only found further on. If so, start over: it is known now."""
         found_more = False
         for unseen in self._unseen:
+            analysis = unseen.analysis
             if unseen.values_known < len(self.ledger.entries):
-                analysis = self._with_mentions(unseen.text, unseen.source, unseen.analysis, self.ledger.mentions)
-                if analysis.hidden != unseen.analysis.hidden:
-                    self._analyses.put(unseen.key, analysis)
-                    found_more = True
+                analysis = self._with_mentions(unseen.text, unseen.source, analysis, self.ledger.mentions)
+                found_more |= analysis.hidden != unseen.analysis.hidden
+            self._analyses.put(unseen.key, analysis._replace(is_settled=True))
         self._unseen.clear()
         return found_more
 
@@ -105,7 +105,8 @@ class Conversation:
         self._analyses.put(self._key(restored, Source.MODEL, None), Analysis(tuple(values)))
 
     def _key(self, text: str, source: Source, task: str | None) -> bytes:
-        return self._analyses.digest(self._caller, source, task or "", text)
+        lessons = 0 if source is Source.MODEL else self._analyses.service.lessons
+        return self._analyses.digest(self._caller, source, task or "", str(lessons), text)
 
     def _task(self, text: str, source: Source) -> str | None:
         task = self._analyses.service.options.task
@@ -126,7 +127,7 @@ class Conversation:
             # The same text in another conversation: what this one adds must not change that one.
             key = (key, state)
             analysis = self._analyses.get(key) or analysis
-        if analysis and analysis.state == state:
+        if analysis and analysis.state == state and analysis.is_settled:
             return analysis
         if analysis is None:
             analysis = self._analyses.analyse(text, task, self.ledger)
@@ -134,7 +135,7 @@ class Conversation:
                 analysis = self._with_mentions(text, source, analysis, self._all_values())
         elif self.ledger.entries:
             analysis = self._with_mentions(text, source, analysis, self.ledger.mentions)
-        analysis = analysis._replace(state=state)
+        analysis = analysis._replace(state=state, is_settled=False)
         self._analyses.put(key, analysis)
         self._unseen.append(_Unseen(key, text, source, analysis, len(self.ledger.entries)))
         return analysis

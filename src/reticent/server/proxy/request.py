@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from typing import Any
+from urllib.parse import quote, unquote_plus
 
 from ...detect.fields import type_of_field
 from ..limits import Refusal
@@ -44,6 +45,9 @@ _MEDIA = {
     "files": "file input_file file_data file_url file_ids base64 container_upload inline_data",
 }
 _MEDIA_KINDS = {name: kind for kind, names in _MEDIA.items() for name in names.split()}
+_QUERY_SETTINGS = frozenset(
+    "beta api-version key limit order after before after_id before_id starting_after include include[] stream".split()
+)
 _TOKEN = re.compile(r"[\w$#./:+=\[\]-]*", re.ASCII)
 _BLOB = re.compile(r"data:(?P<kind>\w*)[^,\s]{0,200};base64,|[A-Za-z0-9+/_\r\n-]{400,}+={0,2}\s*\Z")
 
@@ -58,6 +62,18 @@ class RequestMinimizer:
             if key not in done:
                 done[key] = self._top_field(key, body[key])
         return {self._name(key, Source.SETUP): done[key] for key in body}
+
+    def minimize_query(self, query: str) -> str:
+        """A parameter that is left alone keeps its spelling."""
+        parameters = []
+        for written in query.split("&"):
+            name, _, value = map(unquote_plus, written.partition("="))
+            if name not in _QUERY_SETTINGS or not _TOKEN.fullmatch(value):
+                ((new_name, new_value),) = self._data({name: value}, Source.SETUP).items()
+                if (new_name, new_value) != (name, value):
+                    written = f"{quote(new_name)}={quote(new_value)}"
+            parameters.append(written)
+        return "&".join(parameters)
 
     def check(self, kind: str) -> None:
         if kind not in self._allowed:
@@ -91,8 +107,6 @@ class RequestMinimizer:
         if media := _media_in(node, kind):
             self.check(media)
             return dict(self._media(node, source))
-        if is_signed(node):
-            return node
         if isinstance(role, str):
             source = _ROLES.get(role, Source.DATA)
             if source is Source.USER:
@@ -101,6 +115,8 @@ class RequestMinimizer:
             source = Source.DATA
         elif _MODEL_TYPE.fullmatch(kind):
             source = Source.MODEL
+        if source is Source.MODEL and is_signed(node):
+            return node
         minimized = {}
         for key, value in node.items():
             if key in _CREDENTIALS and is_known and (kind == "mcp" or (kind == "url" and "name" in node)):
@@ -123,13 +139,17 @@ class RequestMinimizer:
         if key in _SCHEMAS and is_known:
             return self._schema(value)
         if isinstance(value, dict):
-            return self._object(value, source, is_known and key in _STRUCTURE)
+            # Every part of a turn has a type. An object without one is the caller's own data, put there by mistake.
+            is_part = key not in ("content", "output", "outputs") or "type" in value
+            return self._object(value, source, is_known and key in _STRUCTURE and is_part)
         if isinstance(value, list):
             if key in ("input", "prompt", "content", "tokens") and any(type(item) is int for item in value):
                 self.check("token-ids")
             return [] if key == "logprobs" else [self._field(key, item, source, is_known) for item in value]
+        if type(value) in (int, float) and (type_of_field(key) or (not is_known and abs(value) >= 10**6)):
+            return self._labelled(key, value, source)
         if not isinstance(value, str):
-            return self._labelled(key, value, source) if type(value) in (int, float) and type_of_field(key) else value
+            return value
         if (key == "type" or (is_known and key in PROTOCOL)) and _TOKEN.fullmatch(value):
             return value
         if (blob := _BLOB.match(value)) and (blob["kind"] is not None or key not in ("content", "text", "input")):

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import aiohttp
 from starlette.datastructures import Headers
@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from ...redact.keys import hashing_key
 from ...redact.vault import Vault
 from ..limits import Refusal, dump_json, parse_json
-from ..replies import as_refusal, is_anthropic, provider_error
+from ..replies import FOREIGN_HEADER, as_refusal, is_anthropic, provider_error
 from ..service import Service
 from ..store import VaultStore
 from .analyses import Analyses
@@ -36,7 +36,13 @@ _ROUTES = re.compile(
     re.ASCII,
 )
 _STREAMS: dict[str | None, type[Stream]] = {"chat": ChatStream, "messages": MessagesStream}
-_FOREIGN = (b"x-reticent-warning", b"some text is not English, so names and places in it may have been missed")
+
+
+class _Outgoing(NamedTuple):
+    body: bytes
+    query: str
+    reply: ReplyRestorer | None = None
+    is_foreign: bool = False
 
 
 class Proxy:
@@ -69,7 +75,7 @@ class Proxy:
         if re.search(r"(?:^|[/\\])\.\.?(?:$|[/\\;])|%", scope["path"]) or not scope["raw_path"].startswith(b"/v1/"):
             raise Refusal(400, "the path is not in its plain form")
         route = _ROUTES.fullmatch(f"{scope['method']} {scope['raw_path'].decode('latin-1').rstrip('/')}")
-        content_type, reply, headers = "application/json", None, []
+        content_type, outgoing = "application/json", _Outgoing(raw, scope["query_string"].decode("latin-1"))
         if route is None:
             if "routes" not in self._service.options.allow_uninspected:
                 raise Refusal(
@@ -80,13 +86,12 @@ class Proxy:
                 )
             content_type = Headers(scope=scope).get("content-type", content_type)
         else:
-            raw, reply, is_foreign = await self._prepare(route, scope, raw)
-            headers += [_FOREIGN] if is_foreign else []
-        async with upstream.ask(scope, raw, content_type) as response:
+            outgoing = await self._prepare(route, scope, raw, outgoing.query)
+        async with upstream.ask(scope, outgoing.query, outgoing.body, content_type) as response:
             start = {"type": "http.response.start", "status": response.status}
-            start["headers"] = [*returned_headers(response), *headers]
+            start["headers"] = returned_headers(response) + [FOREIGN_HEADER] * outgoing.is_foreign
             # Errors keep their placeholders, since clients log them.
-            reply = reply if response.ok else None
+            reply = outgoing.reply if response.ok else None
             if response.content_type == "text/event-stream":
                 await send(start)
                 stream = _STREAMS.get(route.lastgroup, ResponsesStream)(reply) if route and reply else None
@@ -95,15 +100,12 @@ class Proxy:
         await send(start)
         await send({"type": "http.response.body", "body": _restored(content, reply) if reply else content})
 
-    async def _prepare(
-        self, route: re.Match[str], scope: Scope, raw: bytes
-    ) -> tuple[bytes, ReplyRestorer | None, bool]:
-        """The body to send, what restores the reply, and whether a text was not English."""
+    async def _prepare(self, route: re.Match[str], scope: Scope, raw: bytes, query: str) -> _Outgoing:
         kind, lane = route.lastgroup, self._service.lanes.for_size(len(raw))
         has_body = scope["method"] == "POST" and (bool(raw) or kind not in ("stored", "conversations"))
         body = parse_json(raw) if has_body else {}
         credentials = sorted(f"{name!r}{value!r}" for name, value in scope["headers"] if name in CREDENTIALS)
-        caller = self._analyses.digest(*credentials).hex()
+        caller = self._analyses.digest(*credentials, *re.findall(r"(?:^|&)key=([^&]*)", query)).hex()
         histories = Histories(self.vaults, partial(self._analyses.digest, caller))
         earlier = histories.referred_to(body) if kind in ("responses", "count", "conversations") else []
         thread = route["conversation"] or conversation_id(body)
@@ -114,15 +116,20 @@ class Proxy:
         if scope["method"] == "DELETE" and "/items" not in scope["path"]:
             histories.drop(route["stored"] or route["conversation"] or "")
         minimize = self._minimize_embeddings if kind == "embeddings" else self._minimize
-        minimized, conversation = await lane.start(minimize, body, caller, earlier)
+
+        def work() -> tuple[_Outgoing, Conversation]:
+            minimized, conversation = minimize(body, caller, earlier)
+            new_query = query and RequestMinimizer(conversation, ()).minimize_query(query)
+            return _Outgoing(minimized if has_body else b"", new_query, None, conversation.is_foreign), conversation
+
+        outgoing, conversation = await lane.start(work)
         if kind in ("embeddings", "models", "count"):
-            return minimized if has_body else b"", None, conversation.is_foreign
+            return outgoing
         is_stored = has_body and (kind == "conversations" or (kind == "responses" and body.get("store") is not False))
         keep = histories.keeper(conversation.history(), is_stored)
         if thread and has_body:
             histories.add_to_conversation(thread, conversation.history())
-        reply = ReplyRestorer(self._service, conversation, asks_for_json(body), keep)
-        return minimized if has_body else b"", reply, conversation.is_foreign
+        return outgoing._replace(reply=ReplyRestorer(self._service, conversation, asks_for_json(body), keep))
 
     def _minimize(self, body: dict[str, Any], caller: str, earlier: Sequence[History]) -> tuple[bytes, Conversation]:
         for _ in range(2):

@@ -53,16 +53,17 @@ class Upstream:
         if self._session:
             await self._session.close()
 
-    def _url(self, scope: Scope) -> URL:
+    def _url(self, scope: Scope, query: str) -> URL:
         """Anthropic's base URLs stop before /v1, and OpenAI's include the version."""
         path = scope["raw_path"].decode("latin-1")
         if self._base.endswith("/v1") or (self._has_path and not is_anthropic(scope)):
             path = path.removeprefix("/v1")
-        query = scope["query_string"].decode("latin-1")
         return URL(f"{self._base}{path}{'?' if query else ''}{query}", encoded=True)
 
     @asynccontextmanager
-    async def ask(self, scope: Scope, body: bytes, content_type: str) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def ask(
+        self, scope: Scope, query: str, body: bytes, content_type: str
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
             cookie_jar=aiohttp.DummyCookieJar(),  # or one caller's cookies would go out with another's request
@@ -74,7 +75,7 @@ class Upstream:
         try:
             async with self._session.request(
                 scope["method"],
-                self._url(scope),
+                self._url(scope, query),
                 data=body or None,
                 headers=headers,
                 allow_redirects=False,

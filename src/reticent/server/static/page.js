@@ -1,6 +1,7 @@
-import { $, ask, capitalized, copy, element, fill, latestOnly, listed, pause, tell } from "./common.js";
+import { $, ask, capitalized, copy, counted, element, fill, latestOnly, listed, pause, tell } from "./common.js";
 import { forgetFiles, issuedForFiles, watchFiles } from "./files.js";
-import { showDetails, selectedText } from "./review.js";
+import { forgetMissed, missedValues, rememberMissed } from "./missed.js";
+import { inPlainWords, showDetails, selectedText } from "./review.js";
 import { dropRewrite, rewrite } from "./rewrite.js";
 
 const EXAMPLE = "Hello, this is Priya Menon. I'd like a table for four on 14 March. You can reach me on 415-555-0198 " +
@@ -14,7 +15,8 @@ let drafted = [];
 const startReview = latestOnly();
 const startRestore = latestOnly();
 
-const recipient = () => ({ context: $("context").value || null, task: $("task").value.trim() || null });
+const recipient = () =>
+  ({ context: $("context").value || null, task: $("task").value.trim() || null, always: missedValues() });
 
 function draft() {
   const text = $("text").value;
@@ -95,7 +97,14 @@ async function restore() {
 async function teach() {
   $("teach").disabled = true;
   try {
-    tell("taught", (await ask("teach", draft())).message);
+    const { learned, missed, problems } = await ask("teach", draft());
+    const lines = problems.map((reason) => inPlainWords({ reason }));
+    if (missed.length) {
+      rememberMissed(missed);
+      lines.unshift(`This browser will hide ${counted(missed.length, "missed detail")} in every text.`);
+    }
+    if (learned) lines.unshift(`Learned ${counted(learned, "correction")} for next time.`);
+    tell("taught", lines.join(" ") || "These changes match what it does already");
   } catch (error) {
     tell("review-problem", error.message);
     $("teach").disabled = false;
@@ -132,6 +141,10 @@ $("reply").addEventListener("input", () => {
 });
 $("clear").addEventListener("click", startOver);
 $("teach").addEventListener("click", teach);
+$("forget-missed").addEventListener("click", () => {
+  forgetMissed();
+  update();
+});
 $("example").addEventListener("click", () => {
   $("text").value = EXAMPLE;
   if (!$("context").value && $("context").querySelector("[value=restaurant]")) $("context").value = "restaurant";

@@ -11,14 +11,14 @@ const TYPE_NAMES = {
 };
 
 /** The policy's reason, without the words that only its programmers use. */
-function inPlainWords({ reason, type }) {
+export function inPlainWords({ reason }) {
   return sentence(reason
     .replace("no context or task was given", "no recipient or task says that it is needed")
     .replace("no context or task gets a SECRET", "passwords and keys are never shared")
     .replace(/^the context ('[^']*')/, "$1")
     .replace(/^'(\w)([^']*)'/, (_, first, rest) => first.toUpperCase() + rest)
-    .replace(`${type} is high-risk`, "this is high-risk")
-    .replace(type, TYPE_NAMES[type] ?? type));
+    .replace(/\w+ is high-risk/, "this is high-risk")
+    .replace(/\b[A-Z_]{2,}\b/, (type) => TYPE_NAMES[type] ?? type));
 }
 
 const stateOf = (piece) => (piece.shared ? "kept" : "hidden");
