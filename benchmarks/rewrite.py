@@ -44,16 +44,20 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 def generate(args: argparse.Namespace) -> None:
     guard = Guard(Settings())
-    rules, rewriter = (Rewriter(effort=effort, seed=SEED, guard=guard) for effort in ("rules", args.effort))
+    rules, rewriter = (
+        Rewriter(args.model, effort=effort, threads=args.threads, seed=SEED, guard=guard)
+        for effort in ("rules", args.effort)
+    )
     samples = {name: random.Random(SEED).sample(read_rows(args.data / f"{name}.dev.csv"), args.size) for name in SETS}
     for index in range(args.size)[:: -1 if args.backwards else 1]:
         for name, rows in samples.items():
             path, text = args.results / f"{name}-{index:03}.json", rows[index]["text"]
             if path.exists():
                 continue
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), time.process_time()
             result = rewriter.rewrite(text)
-            record: Record = {"seconds": time.perf_counter() - start, "author": rows[index]["author"], "original": text}
+            record: Record = {"seconds": time.perf_counter() - start, "cpu seconds": time.process_time() - cpu_start}
+            record |= {"author": rows[index]["author"], "original": text}
             hidden, ruled = guard.minimize(text), rules.rewrite(text)
             for system, output in (("hidden", hidden), ("rules", ruled), ("rewrite", result)):
                 record |= {system: output.text, f"{system} restored": output.vault.restore(output.text)}
@@ -68,7 +72,7 @@ def judge(args: argparse.Namespace) -> None:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(JUDGE)
-    model = AutoModelForSequenceClassification.from_pretrained(JUDGE, dtype=torch.bfloat16)
+    model = AutoModelForSequenceClassification.from_pretrained(JUDGE, dtype=torch.float32)
 
     def contradicts(premise: str, hypothesis: str) -> bool:
         with torch.inference_mode():
@@ -163,6 +167,8 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--size", type=int, default=100, help="passages from each set")
     parser.add_argument("--effort", default="balanced")
+    parser.add_argument("--model")
+    parser.add_argument("--threads", type=int)
     parser.add_argument(
         "--backwards", action="store_true", help="start at the end, so that two processes share the work"
     )

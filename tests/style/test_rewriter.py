@@ -46,7 +46,7 @@ def test_pressure_rises_after_a_copy_and_falls_after_a_changed_fact(scripted):
     rewriter, engine = scripted(BY_RULES, GOOD.replace("Our", "Our 2"), GOOD)
     assert rewriter.rewrite(TEXT).text == GOOD
     first, second, third = (request.pressure for request in engine.requests)
-    assert first < second > third
+    assert first < third < second
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,15 @@ def test_layout_keeps_its_shape(rules):
     assert "Code blocks" in result.warnings[-1]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["(i) First\n(ii) Second", "Item\tCount\nApples\t3", "Use --force here", "Take $$u...i$$", "See [NAME_١] here"],
+    ids=["roman-list", "tab-columns", "flag", "formula", "nearly-a-placeholder"],
+)
+def test_what_is_not_prose_is_left_alone(rules, text):
+    assert rules.rewrite(text).text == text
+
+
 def test_a_long_text_is_rewritten_to_its_end_with_progress(scripted):
     steps = []
     result = scripted(GOOD)[0].rewrite(" ".join([TEXT] * 150), progress=lambda *step: steps.append(step))
@@ -173,6 +182,17 @@ def test_steering_spares_facts_and_grows_along_a_copied_run():
     assert {vocabulary[token] for token, bias in steering.biases([]).items() if bias} == {" sold", " old", " cars"}
     after = [steering.biases(encode(text))[vocabulary.index(" cars")] for text in ("we", "old", "Paris old")]
     assert after[0] > after[1] > after[2]
+
+
+def test_negative_pressure_draws_the_model_to_what_it_has_not_written():
+    vocabulary = [" we", " sold", " the", " old", " cars", " not"]
+
+    def encode(text):
+        return [vocabulary.index(word) for word in (f" {word}" for word in text.split()) if word in vocabulary]
+
+    steering = Steering(Request((), "we sold the old cars", -2.0), encode, vocabulary.__getitem__)
+    biases = {vocabulary[token]: bias for token, bias in steering.biases(encode("we sold")).items() if bias}
+    assert biases == pytest.approx({" the": 2.0, " old": 1.2, " cars": 1.2, " not": -100})
 
 
 def test_command_prints_the_text_and_keeps_the_rest_on_standard_error(cli):

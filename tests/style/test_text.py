@@ -50,6 +50,11 @@ def test_characters(text, expected):
         pytest.param("iPhones cost more, e.g. this one", "iPhones cost more, e.g. this one", id="brand-abbreviation"),
         pytest.param("The cos of 5! is small; I said yes", "The cos of 5! is small; I said yes", id="mathematics"),
         pytest.param("The bill was 5...10 dollars", "The bill was 5...10 dollars", id="range"),
+        pytest.param("i mean, it was cold, you know, and hard, you know!", "It was cold, and hard.", id="fillers"),
+        pytest.param("I mean it, and you know it", "I mean it, and you know it", id="not-fillers"),
+        pytest.param("i ❤ this place ❤", "I love this place", id="emoji-as-a-verb"),
+        pytest.param("Can't you see? Why wont it go?", "Can you not see? Why will it not go?", id="cant-and-wont"),
+        pytest.param("food 👍🏽 service 👎 😀", "Food 👍 service 👎", id="emoji-as-a-verdict"),
         pytest.param("lol", "Lol", id="nothing-else"),
     ],
 )
@@ -123,6 +128,7 @@ SOURCE = "I paid [NAME_1] $40 for 3 weeks of lessons at her studio."
         ("Three weeks in her Boston classroom with [NAME_1] cost me 40 dollars.", "invented an entity"),
         ("Three weeks in her classroom with [NAME_1] cost you 40 dollars.", "changed who is speaking"),
         ("Three weeks in his classroom with [NAME_1] cost me 40 dollars.", "changed who is speaking"),
+        ("Three weeks in her classroom with [NAME_1] didn't cost me 40 dollars.", "added a negation"),
         ("Sure, three weeks in her classroom with [NAME_1] cost me 40 dollars.", "answered the text"),
         ("I paid [NAME_1] $40 for 3 weeks of classes at her studio.", "copied the text"),
         ("Three weeks with [NAME_1] cost me $40, and " + "her room was nice, " * 6, "was too short or too long"),
@@ -130,6 +136,11 @@ SOURCE = "I paid [NAME_1] $40 for 3 weeks of lessons at her studio."
 )
 def test_checks(candidate, fault):
     assert find_fault(SOURCE, candidate) == fault
+
+
+def test_a_named_persons_possessive_may_go_but_no_other_pronoun():
+    assert find_fault("[NAME_1] was rigid in his views.", "[NAME_1] held firm opinions.") is None
+    assert find_fault("[NAME_1] was rigid with him.", "[NAME_1] acted strictly.") == "changed who is speaking"
 
 
 def test_a_question_must_stay_a_question():

@@ -23,6 +23,7 @@ _NUMBER_TOKEN = regex.compile(r"(?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|\
 _SYMBOLS = {"$": "dollar", "€": "euro", "£": "pound", "%": "percent", "buck": "dollar", "bucks": "dollar"}
 _CLOCK = regex.compile(r"(?<=\d ?)([ap])\.?m\b", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
+_NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
     r"|\b(?:paraphras|reword|rephras|rewrit|restat|the (?:text|speaker|author|writer|sentence|statement|user)\b)",
@@ -77,6 +78,10 @@ def numbers(text: str) -> set[str]:
     return found
 
 
+def negations(text: str) -> int:
+    return len(_NEGATION.findall(text))
+
+
 def _units(text: str) -> set[str]:
     """The units that stand beside a number, and the words that fix a time or an amount alone."""
     tokens = [_SYMBOLS.get(token, token) for token in _NUMBER_TOKEN.findall(TAG.sub(" ; ", text).lower())]
@@ -115,7 +120,14 @@ def _invents_entity(source: str, candidate: str) -> bool:
 def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
     unquotes = '"' in source and '"' not in candidate and persons_of(source) & {"I", "we", "you"}
-    return bool(unquotes) or persons_of(source) != persons_of(candidate)
+    # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
+    needed = persons_of(regex.sub(r"\b(?:his|her)(?= \p{L})", "", source) if "[NAME_" in source else source)
+    return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
+
+
+def _adds_negation(source: str, candidate: str) -> bool:
+    # NLI models lose count where a sentence has several.
+    return negations(candidate) > negations(source)
 
 
 def _answers(source: str, candidate: str) -> bool:
@@ -138,6 +150,7 @@ _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
     ("changed a number", _changes_number),
     ("answered the text", _answers),
     ("changed who is speaking", _changes_speaker),
+    ("added a negation", _adds_negation),
     ("invented an entity", _invents_entity),
     ("was too short or too long", _changes_length),
     (COPIED, _copies),

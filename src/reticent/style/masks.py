@@ -8,12 +8,12 @@ from collections.abc import Mapping
 
 import regex
 
-TAG = regex.compile(r"\[([A-Z][A-Z_]*)_(\d+)\]")
+TAG = regex.compile(r"\[([A-Z][A-Z_]*)_([0-9]+)\]")
 
 _VERBATIM = r"""
     (?P<placeholder> \[ (?P<type>[A-Z][A-Z0-9_]*) _ [0-9a-f]+ \] )
   | (?P<CODE> `[^`\n]+` | <\|[^|\n]{0,60}\|> | </?[A-Za-z][^<>\n]{0,200}> | \[/?INST\] )
-  | (?P<CODE> (?<![\w*])\*{3,}(?![\w*]) | \[\^?\d{1,3}\] )
+  | (?P<CODE> (?<![\w*])\*{3,}(?![\w*]) | \[\^?\d{1,3}\] | (?<!\S)--[a-z][\w-]+ | \$\$[^$\n]+\$\$ )
   | (?P<LINK> !?\[[^\[\]\n]{0,200}\]\([^()\s]+\) | \b(?:https?://|www\.) [^\s<>"]* [^\s<>".,;:!?)'] )
   | (?P<EMAIL> (?<![\w.+-]) [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+ )
   | (?P<CODE> (?<!\S) (?:~?/|[A-Z]:\\) [\w.-]+ [/\\] \S*\w | (?<!\S) \S{60,} )
@@ -38,7 +38,7 @@ class Masks:
         return str(self._pattern.sub(self._tag, text))
 
     def unmask(self, text: str) -> str:
-        return str(TAG.sub(lambda match: self._values[match[0]], text))
+        return str(TAG.sub(lambda match: self._values.get(match[0], match[0]), text))
 
     def _tag(self, match: regex.Match[str]) -> str:
         value = match[0]

@@ -13,10 +13,11 @@ _JOINED = 26  # words that such a pair may have
 _LONG = 42  # words beyond which a small model starts to drop clauses
 
 _FENCE = regex.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
-_MARKER = regex.compile(r"^[ \t]*(?:>[ \t]?)*[ \t]*(?:(?:[-*+•]|\d{1,3}[.)]|[a-z]\)|#{1,6})[ \t]+(?:\[[ xX]\] )?)?")
+_BULLET = r"(?:[-*+•]|\d{1,3}\.|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|#{1,6})"
+_MARKER = regex.compile(rf"^[ \t]*(?:>[ \t]?)*[ \t]*(?:{_BULLET}[ \t]+(?:\[[ xX]\] )?)?")
 _SENTENCE_END = regex.compile(r"(?<=[.!?][\"')]*) +|(?<=\p{L}\.{3,}+)(?=\p{Lu})")
 _ABBREVIATIONS = word_set(
-    "mr mrs ms dr prof st mt vs etc e.g i.e cf al fig p pp vol inc ltd co jr sr approx a.m p.m u.s"
+    "mr mrs ms dr prof st mt vs etc e.g i.e cf al fig p pp pg vol inc ltd co jr sr approx a.m p.m u.s"
 )
 # Where to cut a long sentence, best first.
 _JOINTS = [
@@ -55,9 +56,15 @@ def cut(text: str, mask: Callable[[str], str]) -> list[Piece | str]:
             for cell in regex.split(r"( *\| *)", mask(line)):
                 parts.extend(_cut_prose(cell))
         else:
-            parts.extend(_cut_prose(mask(regex.sub(r"[ \t]+", " ", line))))
+            # A tab parts columns. Runs of blanks can carry a mark, so each becomes one.
+            for cell in regex.split(r"(\t)", regex.sub(r"[ \t]+", _one_blank, line)):
+                parts.extend(_cut_prose(mask(cell)))
         parts.append("\n")
     return [part for part in parts[:-1] if part]
+
+
+def _one_blank(run: regex.Match[str]) -> str:
+    return "\t" if "\t" in run[0] else " "
 
 
 def _lines(text: str) -> list[tuple[str, str]]:
@@ -95,7 +102,7 @@ def _is_code(line: str) -> bool:
 
 
 def _continues(first_marker: str, previous: str, marker: str, content: str) -> bool:
-    if not content or "#" in first_marker or "|" in (content[0], previous[-1]):
+    if not content or "#" in first_marker or "|" in (content[0], previous[-1]) or "\t" in content:
         return False
     if marker.count(">") != first_marker.count(">") or regex.match(r"[\w -]{1,25}: |[-=]{3}", content):
         return False

@@ -20,7 +20,8 @@ _NOISE = regex.compile(
                        | um+ | uh+ | hm{2,} )
         (?![\w/@-]) ,?
       | (?<![^\s.!?]) (?: [:;=][-']?[()DPp]+ | (?-i:[xX]D+) | <3+ | \^_*\^ | -_+- ) (?=[\s.!?]|$)
-      | [\p{Emoji_Presentation}\p{Emoji_Modifier}❤☺☹♥]""",
+      | (?![👍👎✅❌⭐]) [\p{Emoji_Presentation}\p{Emoji_Modifier}❤☺☹♥]  # Those five give a verdict.
+    """,
     regex.VERBOSE | regex.IGNORECASE,
 )
 _PUNCTUATION = [
@@ -44,6 +45,11 @@ _PUNCTUATION = [
         (r"[,;]+(?=[.?])|(?<=[.?])\.(?!\.*\d)|(?<=\?),|^[ ,;]+|^[.?]+(?= |$)", ""),
     ]
 ]
+# Left in, these also make a model write about "me" or "you".
+_OPENING_FILLER = regex.compile(
+    r'(?<=^"?|[.?] )(?:I mean(?:, | (?=why |how |come on|seriously))|(?:you|ya) know, )(\S)', regex.IGNORECASE
+)
+_INNER_FILLER = regex.compile(r", (?:(?:you|ya) know|I mean)(?=[,.])", regex.IGNORECASE)
 _PARTICIPLE = r"(?:been|got|had|gotten|become|begun|come|taken|given|seen)\b"
 _ADVERB = r"(?:(?:not|never|always|already|just|also|really) )?"
 _SUBJECT = r"(?:I|you|we|they|he|she|it)"
@@ -75,6 +81,9 @@ _CONTRACTIONS = [
         ),
     ]
 ]
+_IRREGULAR_QUESTION = regex.compile(
+    rf"(?<=^|[,.?\"] ?|\bwhy )(can|won)'?t ({_SUBJECT}|u)\b(?=[^.]*\?)", regex.IGNORECASE
+)
 _CHAT_PRONOUNS = regex.compile(r"(?<![\w'./(-])(u|ur|i)(?=[ ,?']|\.(?!\w)|$)(?! ?[=<>+*/])")
 _SENTENCE_START = regex.compile(
     r"(?<=(?:[\p{L}\d]{4}|[\])]|\b(?:it|me|so|to|do|go|is|up|too|you|now|day|out))\.\"? |\? )\p{Ll}"
@@ -85,8 +94,11 @@ _FIRST_LETTER = regex.compile(r"^([\"'(]*)(\p{Ll})(?!\p{Ll}*\p{Lu})")
 def normalise(text: str, *, opens_sentence: bool = True) -> str:
     """Return one line of prose in a standard form. Tags such as [NAME_1] pass through."""
     text = regex.sub(r"&(?:amp|quot|apos|nbsp|#39);", lambda match: html.unescape(match[0]), text)
+    text = regex.sub(r"(?i)(?<=\b(?:I|we) )(?:[❤♥]+|<3+)(?= \S)", "love", text)
     text = _tidy(_NOISE.sub("", text)) or text  # A line that is only a laugh or an emoji is the whole message.
+    text = _INNER_FILLER.sub("", _OPENING_FILLER.sub(lambda match: match[1].upper(), text))
     text = _SHOUTED_RUN.sub(_lower_shouted_run, text)
+    text = _IRREGULAR_QUESTION.sub(_expand_question, text)
     text = _WORD.sub(_standard_word, text)
     text = _CHAT_PRONOUNS.sub(_standard_pronoun, text)
     for pattern, replacement in (*BRITISH, *_CONTRACTIONS):
@@ -99,6 +111,10 @@ def _tidy(text: str) -> str:
     for pattern, replacement in _PUNCTUATION:
         text = pattern.sub(replacement, text)
     return text.strip()
+
+
+def _expand_question(match: regex.Match[str]) -> str:
+    return f"{match[1][0]}{'an' if match[1].lower() == 'can' else 'ill'} {match[2]} not"
 
 
 def _lower_shouted_run(match: regex.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Finds one piece's rewrite: sample, check, steer harder or softer, and keep the best."""
 
 import hashlib
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -20,25 +21,28 @@ from reticent.style.prompt import Prompt
 from reticent.style.rewards import Reward
 from reticent.style.rules import normalise
 
-_LEAST_ENTAILMENT = 0.5
+_LEAST_ENTAILMENT = 0.7
 _MOST_CONTRADICTION = 0.1
 _LEAST_SIMILARITY = 0.45
-FIRST_PRESSURE = 3.0
-_MOST_PRESSURE = 6.0
+FIRST_PRESSURE = 2.0
+_FIRST_STEP = 2.2
+_LEAST_STEP = 0.6
+_PRESSURES = (-4.0, 5.0)
+_PATIENCE = 0.15  # Each failed candidate makes this much more repetition good enough.
 
 
 @dataclass(frozen=True, slots=True)
 class Effort:
     tries: int  # the most candidates for one piece
-    choices: int  # Stop when this many have passed,
+    choices: int  # Stop after this many, counted from the first that passes,
     good_enough: float  # or at one that repeats no more than this share of the source's wording.
 
 
 EFFORTS = {
     "rules": Effort(0, 0, 0.0),
     "quick": Effort(3, 1, 1.0),
-    "balanced": Effort(5, 2, 0.3),
-    "thorough": Effort(10, 5, -1.0),
+    "balanced": Effort(4, 2, 0.36),
+    "thorough": Effort(10, 5, -math.inf),
 }
 
 
@@ -75,7 +79,7 @@ class Search:
         failed: dict[str, str] = {}
         faults: Counter[str] = Counter()
         habits = self.reward.own.habits if self.reward.own else frozenset()
-        pressure = FIRST_PRESSURE
+        pressure, step, choices = FIRST_PRESSURE, 0.0, 0
         for attempt in range(self.effort.tries):
             request = make_request(
                 self.voice, source, seed=self.seed, attempt=attempt, pressure=pressure, habits=habits
@@ -90,18 +94,29 @@ class Search:
             if fault:
                 failed[candidate] = fault
                 faults[fault] += 1
-            elif attempt + 1 - faults.total() >= self.effort.choices or self._is_good_enough(source, candidate):
+            # With one candidate in hand, a failed try to better it counts as a choice too.
+            choices += bool(passed)
+            if choices >= self.effort.choices or (
+                not fault and self._is_good_enough(source, candidate, faults.total())
+            ):
                 break
             # Pressure buys new wording and costs faithfulness, so it follows whichever was short.
-            pressure = min(pressure + 1, _MOST_PRESSURE) if fault in (None, COPIED) else pressure * 0.6
+            step = _next_step(step, rise=fault in (None, COPIED))
+            pressure = min(max(pressure + step, _PRESSURES[0]), _PRESSURES[1])
         if not passed:
             return Outcome(source, None, faults)
         best = max(passed, key=lambda candidate: self.reward(source, candidate, passed[candidate]))
         return Outcome(best, passed[best], faults)
 
-    def _is_good_enough(self, source: str, candidate: str) -> bool:
+    def _is_good_enough(self, source: str, candidate: str, failures: int) -> bool:
         has_habit = self.reward.own and not self.reward.own.habits.isdisjoint(words_of(candidate))
-        return copied_share(source, candidate) <= self.effort.good_enough and not has_habit
+        return copied_share(source, candidate) <= self.effort.good_enough + _PATIENCE * failures and not has_habit
+
+
+def _next_step(last: float, *, rise: bool) -> float:
+    """The next change of pressure. It halves at each turn, and so closes in between copying and straying."""
+    size = max(abs(last) / (1 if rise == (last > 0) else 2), _LEAST_STEP) if last else _FIRST_STEP
+    return size if rise else -size
 
 
 def make_request(
@@ -120,7 +135,7 @@ def make_request(
         source,
         pressure,
         habits,
-        temperature=min(0.3 + 0.1 * attempt, 0.7),
+        temperature=min(0.3 + 0.05 * attempt, 0.7),
         max_tokens=16 + len(source) // 3 + 2 * len(regex.findall(r"[^A-Za-z ]", source)),
         seed=int.from_bytes(digest[:4]) >> 1,
     )

@@ -10,7 +10,7 @@ class Request:
 
     messages: tuple[tuple[str, str], ...] = field(repr=False)  # (role, content)
     source: str = field(default="", repr=False)  # the wording to steer away from
-    pressure: float = 0.0  # how hard to steer, in logits
+    pressure: float = 0.0  # how hard to steer, in logits; below 0 it steers toward the source
     habits: frozenset[str] = field(default=frozenset(), repr=False)  # further words to avoid
     temperature: float = 0.5
     max_tokens: int = 128

@@ -102,7 +102,7 @@ class EndpointEngine:
 
 def _steering(request: Request) -> dict[str, Any]:
     """llama-server's penalty on repeated sequences, the nearest that an endpoint offers to `Steering`."""
-    if not request.pressure:
+    if request.pressure <= 0:
         return {}
     return {
         "dry_multiplier": request.pressure / 2,

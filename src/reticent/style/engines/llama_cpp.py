@@ -111,10 +111,11 @@ class LlamaCppEngine:
         if not tokens:
             return
         path = cache_dir() / "prompts" / hashlib.sha256(f"{self._identity} {tokens}".encode()).hexdigest()
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             saved = path.read_bytes()
             digest, state = saved[:32], saved[32:]
-            if hashlib.sha256(state).digest() == digest and self._context.set_state_seq_data(state, 0):
+            if hashlib.sha256(state).digest() == digest:
+                self._context.set_state_seq_data(state, 0)
                 return
         self._decode(tokens, 0)
         state = self._context.get_state_seq_data(0)
