@@ -149,6 +149,12 @@ def _diff(before: str, after: str) -> list[tuple[str, str]]:
     return [step for step in steps if step[1]]
 
 
+def _for_the_page(message: str, source: Path) -> str:
+    """Without the name that we gave the file, or advice about flags."""
+    message = re.sub(rf"^{re.escape(source.name)}[:,]? ", "", message.replace(f"{source.parent}{os.sep}", ""))
+    return re.sub(r"; [^;]* --\w[^;]*", "", message)
+
+
 def _clean_file(service: Service, upload: Upload) -> dict[str, Any]:
     from ..files import minimize_file
 
@@ -163,12 +169,14 @@ def _clean_file(service: Service, upload: Upload) -> dict[str, Any]:
         try:
             summary = minimize_file(source, target, **choices)
         except InputError as error:
-            raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None
+            raise InputError(_for_the_page(str(error), source)) from None
         if not target.exists():
-            raise InputError(next(iter(summary.problems), "nothing of this file could be cleaned"))
+            raise InputError(_for_the_page(next(iter(summary.problems), "none of it could be read"), source))
         content = base64.b64encode(target.read_bytes()).decode()
     issued = ledger_of(vault).contents()["entries"]
-    return {"name": target.name, "content": content, "summary": summary.as_dict(), "issued": issued}
+    counts = {"hidden": sum(summary.hidden.values()), "kept": sum(summary.shared.values()), "badRows": summary.bad_rows}
+    warnings = [_for_the_page(line, source) for line in (*summary.problems[:5], *summary.warnings)]
+    return {"name": target.name, "content": content, **counts, "warnings": warnings, "issued": issued}
 
 
 def page_router(service: Service, rewriting: Rewriting) -> APIRouter:

@@ -29,15 +29,14 @@ function asBase64(file) {
   });
 }
 
-function show({ name, content, summary }) {
-  const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);
+function show({ name, content, hidden, kept, badRows, warnings }) {
   const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
   download = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  const left = summary.bad_rows ? [`${counted(summary.bad_rows, "row")} could not be read, and were left out`] : [];
+  const left = badRows ? [`left out ${counted(badRows, "row")} that could not be read`] : [];
   fill("file-result", [
-    element("p", {}, `${counted(total(summary.hidden), "detail")} hidden, ${total(summary.shared)} kept. `,
+    element("p", {}, `${counted(hidden, "detail")} hidden, ${kept} kept. `,
       element("a", { href: download, download: name }, `Download ${name}`)),
-    element("ul", { className: "warnings" }, ...listed([...left, ...summary.problems, ...summary.warnings])),
+    element("ul", { className: "warnings" }, ...listed([...left, ...warnings])),
   ]);
 }
 

@@ -71,6 +71,12 @@ async function update(delay = 0) {
   $("teach").disabled = !hidden.length && !needed.length;
 }
 
+/** What the user let one recipient have must not reach the next unasked. */
+function changeRecipient(delay) {
+  for (const [value, shared] of choices) if (shared) choices.delete(value);
+  update(delay);
+}
+
 function markAsSent() {
   sent = drafted;
 }
@@ -91,7 +97,7 @@ async function restore() {
   if (signal.aborted) return;
   tell("reply-problem", problem);
   $("restored").textContent = restored;
-  $("restored-box").hidden = !restored;
+  $("copy-restored").disabled = !restored;
 }
 
 async function teach() {
@@ -133,8 +139,8 @@ $("text").addEventListener("input", () => {
   if (!$("text").value) choices.clear();
   update(250);
 });
-$("task").addEventListener("input", () => update(400));
-$("context").addEventListener("change", () => update());
+$("task").addEventListener("input", () => changeRecipient(400));
+$("context").addEventListener("change", () => changeRecipient());
 $("reply").addEventListener("input", () => {
   markAsSent();
   restore();

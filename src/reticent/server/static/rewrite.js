@@ -40,7 +40,7 @@ function riskRows({ scores, risk }) {
 
 function show(result) {
   const tags = { same: "span", removed: "del", added: "ins" };
-  fill("diff", result.diff.flat().map(([step, words]) => element(tags[step], {}, words)));
+  fill("diff", result.diff.flat().flatMap(([step, words]) => [element(tags[step], {}, words.trimEnd()), " "]));
   fill("risk", riskRows(result));
   fill("rewrite-warnings", listed(result.warnings));
   $("rewritten").hidden = false;
