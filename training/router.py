@@ -47,8 +47,7 @@ def read_requests(data: Path, split: str) -> list[tuple[str, str | None]]:
 
 
 def without_vague(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """ "What time suits you?" may come from a clinic, but nothing in it says so, and it must not unlock health"""
-    """details."""
+    """A clinic may ask "What time suits you?", but nothing in that says so, and it must not unlock health details."""
     words = [set(re.findall(r"[a-z]+", text.lower())) for text, _ in rows]
     everywhere = Counter(word for bag in words for word in bag)
     within = Counter((word, context) for bag, (_, context) in zip(words, rows, strict=True) for word in bag)

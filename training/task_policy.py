@@ -21,6 +21,7 @@ from reticent.policy.model_file import Arrays, write_model
 from reticent.policy.task import KIND
 from reticent.policy.task_state import read_task, states
 from training.markup import TEXTS, Mark, Marked, read_templates, render
+from training.profiles import profiles
 from training.tagger.examples import Row, read_rows
 from training.tagger.values import Values
 
@@ -104,6 +105,7 @@ def training_cases(data: Path, rng: random.Random) -> list[tuple[Marked, float]]
     cases = [(capid_case(row), 1.0) for row in read_rows(data / "context/capid.train.jsonl")]
     cases += [(cirl_case(row), 1.5) for row in read_rows(data / "context/cirl.train.jsonl")]
     cases += [(case, 1.5) for case in errands + posts]
+    cases += [(case, 0.6) for case in profiles(5, rng)]
     values = Values(rng)
     cases += [(_with_contact_details(case, values, rng), 0.4) for case in posts]
     # People also ask inside the text itself.

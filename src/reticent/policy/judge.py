@@ -27,6 +27,8 @@ class _Opinion:
 def _decision(situation: Situation, span: Span, context: _Opinion, task: _Opinion, is_subject: bool) -> Decision:
     if ruling := situation.ruling(span.type, is_subject):
         return Decision(span, ruling[0], float(ruling[0]), ruling[1])
+    if is_subject and (span.type, situation.context) == ("NAME", "assistant"):  # a public figure identifies no user
+        context = _Opinion()
     probability = min(context.taught, task.taught)
     shared = probability >= situation.threshold
     if shared != (min(context.shipped, task.shipped) >= situation.threshold):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..detect.phrases import Phrases, fold
 from ..detect.plain import plain
-from ..detect.spans import DIRECT_IDENTIFIERS, Span
+from ..detect.spans import DIRECT_IDENTIFIERS, SELF_DESCRIPTIONS, Span
 from ..detect.tokens import WEIGHTS
 from .layers import Floats, encode, linear, sigmoid
 from .model_file import Arrays, read_model
@@ -22,25 +22,33 @@ SUBJECT = 0.95  # the probability for what the question is about
 _UNFAMILIAR, _FAMILIAR = 0.30, 0.42
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s.!?]))+[.!?]*")
 _ASKING = re.compile(
-    r"(?i)\W*(?:(?:so|and|but|also|now|ok|hey|hi|please|pls),? )*(?:what|where|when|how|why|who|which|is|are|am|should"
-    r"|can|could|"
-    r"would|will|do|does|did|any|help|tell|give|write|draft|find|show|list|suggest|recommend|explain|make|plan"
-    r"|summari[sz]e|"
-    r"translate|compare|create|describe|i (?:need|want|would like)|i'd like|looking for)\b"
+    r"(?i)\W{0,9}(?:(?:so|and|but|also|now|ok|hey|hi|please|pls),? ){0,4}(?:what|where|when|how|why|who|which|is|are|am"
+    r"|should|can|could|would|will|do|does|did|any|help|tell|give|write|draft|find|show|list|suggest|recommend|explain"
+    r"|make|plan|summari[sz]e|translate|compare|create|describe|i (?:need|want|would like)|i'd like|looking for)\b"
 )
+_CLAUSE_END = re.compile(r"[,;:] | - |(?= so | but )")
+_SOMEONE = re.compile(r"(?i)\b(?:i|im|my|we|our|he|his|him|she|her|as an?|for me)\b")
 _OWN = re.compile(
     r"(?i)\b(?:i'?m|i am|name(?: is|'s|:)|this is|call me|named|called|signed|from:|i (?:live|work|study) "
     r"(?:in|at|for)|i'?m (?:from|in)|(?:my|our|his|her) (?:[\w-]+ ){0,2}[\w-]+,?)\s*$"
 )
 
 
+def _request_in(sentence: str) -> str | None:
+    """In "I'm a diabetic judge, can you find a recipe?", only the second clause asks."""
+    for start in (0, *(end.end() for end in _CLAUSE_END.finditer(sentence))):
+        if _ASKING.match(sentence, start):
+            return sentence[start:].strip()
+    return sentence if sentence.endswith("?") else None
+
+
 def question_of(text: str) -> str:
-    """The sentences that ask for something, or failing those the last one."""
+    """The clauses that ask for something, or failing those the last sentence."""
     sentences = [
         sentence.strip() for sentence in _SENTENCE.findall(plain(text[-4000:])) if any(map(str.isalnum, sentence))
     ]
     opening = [sentence.strip() for sentence in _SENTENCE.findall(plain(text[:300]))[:1]] if len(text) > 4000 else []
-    asking = [sentence for sentence in opening + sentences if sentence.endswith("?") or _ASKING.match(sentence)]
+    asking = list(filter(None, map(_request_in, opening + sentences)))
     return " ".join(asking[-3:] or sentences[-1:])
 
 
@@ -55,16 +63,19 @@ def _spaced(text: str) -> str:
 
 
 def subjects(text: str, spans: Sequence[Span], task: str, trusted: bool) -> list[bool]:
-    """Which spans are a place, firm or public figure that the task names, and so no detail of the writer's."""
-    named = _spaced(plain(task[:5000]))
+    """Which spans are a place, firm, public figure or general topic that the task names, and so no one's detail."""
+    task = plain(task[:5000])
+    named, is_general = _spaced(task), bool(_ASKING.match(task)) and not _SOMEONE.search(task)
     found = []
     for span in spans:
         value = plain(text[span.start : span.end][:100])
         is_own = _OWN.search(text[max(0, span.start - 50) : span.start])
         if span.type == "NAME":
             is_topic = not is_own and bool(_public_figures().type_of(value))
-        else:  # a question taken from the text may mention where its writer lives only in passing
-            is_topic = span.type in ("LOCATION", "COMPANY") and (trusted or not is_own)
+        elif span.type in ("LOCATION", "COMPANY"):  # a question in the text may say where its writer lives in passing
+            is_topic = trusted or not is_own
+        else:
+            is_topic = is_general and span.type in (*SELF_DESCRIPTIONS, "AGE", "SEX", "DATE")
         found.append(is_topic and _spaced(value) in named)
     return found
 

@@ -1,0 +1,51 @@
+"""Files as released versions wrote them. They are never regenerated: a new format version adds a file."""
+
+from pathlib import Path
+
+import pytest
+
+from reticent import Guard, Vault
+from reticent.settings import Settings
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_vault_v1(monkeypatch, guard):
+    monkeypatch.setenv("RETICENT_VAULT_KEY", "the key of the stored vault")
+    vault = Vault.load(STORED / "vault-v1.bin")
+    assert (
+        vault.restore("[EMAIL_2], [PHONE_d87b6724a3e062f9], 417-16-4107")
+        == "zoë@example.org, 303-555-0147, 219-09-9999"
+    )
+    assert guard.minimize("zoë@example.org, new@example.org", vault=vault).text == "[EMAIL_2], [EMAIL_3]"
+    assert guard.minimize("303-555-0147", vault=vault, redaction="keyed").text == "[PHONE_d87b6724a3e062f9]"
+
+
+def test_keyed_placeholders_still_join_with_those_already_sent(monkeypatch, guard):
+    monkeypatch.setenv("RETICENT_VAULT_KEY", "the key of the stored vault")
+    assert guard.minimize("303-555-0147", redaction="keyed").text == "[PHONE_d87b6724a3e062f9]"
+
+
+@pytest.mark.parametrize("name", ["policy-v1.safetensors", "policy-v1.pt"])
+def test_policy_v1(name):
+    guard = Guard(Settings(), model=STORED / name)
+    assert guard.minimize("kim@example.org, 303-555-0147", "vet").text == "kim@example.org, [PHONE_1]"
+
+
+def test_personal_policy_v1(guard):
+    taught = Guard(Settings(personal_policy=str(STORED / "personal-v1.safetensors")))
+    assert taught.minimize("303-555-0147", "restaurant").text == "[PHONE_1]"
+    text, task = "I live in Tucson.", "where can I go hiking nearby?"
+    assert (guard.minimize(text, task=task).text, taught.minimize(text, task=task).text) == (
+        text,
+        "I live in [LOCATION_1].",
+    )
+
+
+def test_settings_v1():
+    guard = Guard(STORED / "settings-v1.toml")
+    text = "Bluebird: ask help@example.org about EMP-123456, or call 303-555-0147"
+    assert (
+        guard.minimize(text, "vet").text
+        == "[CUSTOM_1]: ask help@example.org about [EMPLOYEE_ID_1], or call 303-555-0147"
+    )
