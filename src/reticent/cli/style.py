@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..decoding import read_text_file
 from ..errors import InputError
-from . import options
+from . import options, style_evaluation, style_generation, style_training
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _FEWEST_TEXTS = 10
@@ -13,7 +13,7 @@ _FEWEST_WORDS = 10
 
 
 def register(commands: options.Commands) -> None:
-    style = commands.add_parser("style", help="work with writing styles").add_subparsers(
+    style = commands.add_parser("style", help="learn a crowd's style; train and evaluate rewriters").add_subparsers(
         required=True, metavar="COMMAND"
     )
     memory = style.add_parser(
@@ -29,6 +29,8 @@ def register(commands: options.Commands) -> None:
     memory.add_argument("--json", action="store_true", help="print JSON")
     options.add_config_option(memory)
     memory.set_defaults(run=_memory)
+    for group in (style_training, style_generation, style_evaluation):
+        group.register(style)
 
 
 def _read_corpus(path: Path, column: str) -> list[str]:
