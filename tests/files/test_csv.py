@@ -86,6 +86,9 @@ def test_a_column_is_picked_however_its_header_is_typed(way, batch):
         pytest.param("big,red,guest\nsmall,blue,guest\n", None, id="a-value-that-looks-like-a-header"),
         pytest.param("id,field,value\n1,fax,123\n1,qty,5\n", "id,field,value\n1,fax,<PHONE>\n1,qty,5\n", id="long"),
         pytest.param('id,x\n1,"{""fax"": 123}"\n', 'id,x\n1,"{""fax"": ""<PHONE>""}"\n', id="json-in-a-cell"),
+        pytest.param("item,Jan,Feb,Mar,April,May\npen,1,2,3,4,5\n", None, id="months"),
+        pytest.param("Acct #,bank account,NI no\n1,2,3\n", "Acct #,bank account,NI no\n<ID>,<ID>,<ID>\n", id="ids"),
+        pytest.param("call id,language\ncall_Ab12Cd34Ef56,en-US\n", None, id="random-id-and-language"),
         pytest.param("id,phone\n", None, id="header-only"),
         pytest.param("", None, id="empty"),
     ],
@@ -97,6 +100,7 @@ def test_layouts(text, expected, cleaned, shape):
 def test_dates_and_unknown_numbers_stay_with_a_warning_that_says_how_to_hide_them(batch, cleaned, shape):
     text = "seen,doc\n2024-01-05,X1234567\n"
     assert len(batch("in.csv", text)["warnings"]) == 2
+    assert "coordinates in 'lat'" in batch("in.csv", "id,lat\n1,42.3601\n")["warnings"][0]
     assert shape(cleaned("in.csv", text, "--hide", "DATE", "--treat", "doc=passport")) == "seen,doc\n<DATE>,<ID>\n"
 
 
@@ -180,6 +184,11 @@ def test_an_accent_far_into_a_file_decides_its_encoding(tmp_path):
     text = "The order is late.\n" * 30_000 + "José’s café"
     (tmp_path / "late.txt").write_bytes(text.encode("cp1252"))
     assert read_text_file(tmp_path / "late.txt") == text
+
+
+def test_a_table_for_training_may_stand_in_a_code_fence(tmp_path):
+    (tmp_path / "in.csv").write_text("```csv\ntext,label\nfine,1\n```\n")
+    assert read_table(tmp_path / "in.csv").rows == [["fine", "1"]]
 
 
 def test_a_table_for_training_names_its_bad_row(tmp_path):

@@ -5,7 +5,10 @@ import json
 import os
 import re
 import shlex
+import socket
+import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -49,7 +52,7 @@ def test_a_file_that_cannot_be_cleaned_is_named_and_not_copied(folder, batch, cl
     summary = batch(folder, status=1)
     assert [problem.split(":")[0] for problem in summary["problems"]] == ["broken.xlsx", "scan.pdf"]
     assert files_in("clean/in") == ["ana@example.org.txt", "empty.txt", "people.CSV", "sub/chat.jsonl"]
-    assert [warning[:14] for warning in summary["warnings"]] == ["1 hidden or sy", "1 files have a"]
+    assert [warning[:14] for warning in summary["warnings"]] == ["hidden or syst", "files that kee"]
     assert "clean/in/ana@example.org.txt: its name: EMAIL" in cli("detect", "--check", "clean").out
 
 
@@ -115,6 +118,7 @@ def test_a_dry_run_prints_counts_and_writes_nothing(cli):
         ("in/people.CSV -o out.csv --effort quick", "need --rewrite"),
         ("in/people.CSV -o out.csv --workers 0", "1 or more"),
         ("in/people.CSV -o out.csv --redaction surrogate --vault vault", "same surrogate"),
+        ("in/people.CSV -o out.csv --ray head", "HOST:PORT"),
         ("in/people.CSV", "-o OUTPUT"),
         ("missing.csv -o out.csv", "no such file"),
     ],
@@ -128,11 +132,30 @@ def test_wrong_usage_changes_nothing(arguments, cause, folder, cli):
     assert (sorted(Path().rglob("*")), Path("in/people.CSV").read_text()) == (before, PEOPLE)
 
 
+def test_a_cluster_that_does_not_answer_fails_at_once(folder, batch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "no Ray cluster answers" in batch(
+            folder, None, "--ray", f"127.0.0.1:{unused.getsockname()[1]}", status=1
+        )
+
+
 def test_urls_go_through_arrow(folder, batch, cli):
     batch(folder)
     assert cli("batch", Path(folder).resolve().as_uri(), "-o", Path("out").resolve().as_uri()).status == 0
     assert files_in("out") == files_in("clean/in")
     assert Path("out/people.CSV").read_text() == Path("clean/in/people.CSV").read_text()
+
+
+def test_a_file_system_that_is_not_local(cleaned, cli, tmp_path, monkeypatch):
+    import fsspec
+
+    monkeypatch.setattr("reticent.files.locations.cache_dir", lambda: tmp_path / "cache")
+    memory, root = fsspec.filesystem("memory"), f"/{tmp_path.name}"
+    memory.pipe(f"{root}/in/sub/people.csv", PEOPLE.encode())
+    assert cli("batch", f"fsspec+memory://{root}/in", "-o", f"fsspec+memory://{root}/in/out").status == 2
+    assert cli("batch", f"fsspec+memory://{root}/in", "-o", f"fsspec+memory://{root}/out").status == 0
+    assert memory.cat(memory.find(f"{root}/out")) == {f"{root}/out/sub/people.csv": cleaned("in.csv", PEOPLE).encode()}
 
 
 @pytest.fixture
@@ -247,3 +270,17 @@ def test_batch_rewrites_sentences_and_leaves_labels(batch, shape):
         "in.csv: row 3: the text does not look like English, and only English can be rewritten"
     ]
     assert "still in their author's words" in summary["warnings"][0]
+
+
+def test_rows_wait_for_an_endpoint_together_and_keep_their_order(cleaned, monkeypatch):
+    together = threading.Barrier(8, timeout=60)
+
+    def rewrite(original, minimized, progress):
+        together.wait()
+        return SimpleNamespace(text=minimized.text.upper(), warnings=(), scores=SimpleNamespace(fallbacks=0))
+
+    rewriter = SimpleNamespace(rewrite_minimized=rewrite, uses_model=True)
+    monkeypatch.setattr("reticent.cli.batch.build_rewriter", lambda *_: rewriter)
+    rows = "".join(f"{n},the parcel is {'very ' * n}late\n" for n in range(16))
+    output = cleaned("in.csv", "id,text\n" + rows, "--rewrite", "--endpoint", "http://localhost/v1", "--workers", 8)
+    assert output == "id,text\n" + rows.upper()

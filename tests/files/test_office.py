@@ -205,7 +205,7 @@ def test_a_picture_is_refused_or_on_request_blanked(batch):
     made.add_picture(picture())
     made.save("in.docx")
     assert "word/media/image1.png: a picture" in batch("in.docx", status=2)
-    assert "1 pictures" in batch("in.docx", None, "--drop-unreadable")["warnings"][0]
+    assert "were removed: 1" in batch("in.docx", None, "--drop-unreadable")["warnings"][0]
     with zipfile.ZipFile("clean/in.docx") as archive:
         assert Image.open(archive.open("word/media/image1.png")).getpixel((0, 0)) == (0, 0, 0, 0)
 

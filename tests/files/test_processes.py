@@ -1,6 +1,7 @@
 """Real workers, signals and clusters."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -14,16 +15,21 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="s
 JOURNAL = Path(".out.csv.reticent-partial/journal")
 # A user's detector runs inside the workers, so it can tell who they are, and kill one in the middle of its chunk.
 WITNESS = """
-import os, signal, sys
+import os, signal, sys, time
 
 class Witness:
     def __init__(self):
         if "ray" in sys.modules and sys.modules["ray"].is_initialized():
             with open({log!r}, "a") as log:
                 print(os.getpid(), sys.modules["ray"].get_runtime_context().get_node_id(), file=log)
+            # A job this small would be over before the other node's worker has started.
+            for _ in range(3000):
+                if len({{line.split()[1] for line in open({log!r})}}) >= len(sys.modules["ray"].nodes()):
+                    break
+                time.sleep(0.1)
 
     def detect(self, text):
-        if "user1000@" in text and os.path.exists({fuse!r}):
+        if "user600@" in text and os.path.exists({fuse!r}):
             os.remove({fuse!r})
             os.kill(os.getpid(), signal.SIGKILL)
         return []
@@ -35,8 +41,11 @@ def unbroken(cleaned, tmp_path, monkeypatch):
     """What one process writes for in.csv."""
     Path("witness.py").write_text(WITNESS.format(log=str(tmp_path / "log"), fuse=str(tmp_path / "fuse")))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    rows = "".join(f"{n:05},5550{n % 700},Mail user{n}@example.org\n" for n in range(1500))
-    return cleaned("in.csv", "id,phone,text\n" + rows)
+    noise = random.Random(0).randbytes  # so that the rows fill several of Ray's blocks
+    rows = "".join(
+        f"{n:05},5550{n % 700},Mail user{n}@example.org,{noise(30).hex()},{noise(30).hex()}\n" for n in range(900)
+    )
+    return cleaned("in.csv", "id,phone,text,code,key\n" + rows)
 
 
 def start(*options, **more):
@@ -46,7 +55,10 @@ def start(*options, **more):
 
 
 def finish(job, status=0):
-    _, error = job.communicate(timeout=200)  # also waits for any worker that still holds the pipes
+    try:
+        _, error = job.communicate(timeout=500)  # also waits for any worker that still holds the pipes
+    finally:
+        job.terminate()
     assert job.returncode == status, error
     assert "Traceback" not in error
     return error

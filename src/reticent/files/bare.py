@@ -12,7 +12,7 @@ from ..detect.rules.dates import MONTH
 from ..detect.rules.rule import HARMLESS, digits_of
 from ..guard import Guard
 from ..redact.ledger import Ledger
-from .names import is_impersonal
+from .names import is_coordinate, is_id_column, is_impersonal
 from .records import Field, Role
 
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm])? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?(?: \([A-Z]{3,4}\))?"
@@ -24,12 +24,19 @@ _DATE = re.compile(
 _NUMBER_OR_CODE = re.compile(
     rf"[(+−-]?[$€£¥]? ?\d(?:[\d.,'/:+\s-]|[eE][+-]?\d){{0,60}}(?:[%$€£)]|[A-Z]{{3}})?|{_TIME}"
     r"|(?=\D*\d)(?:#?[A-Z0-9]+(?:[_./:-][A-Z0-9]+)*|[0-9a-f-]{8,64}|[a-z]{1,4}[_-]?\d+|[A-Za-z]+[_-]\d+(?:[_-]\d+)*)"
+    r"|[a-z]{2}[_-][A-Z]{2}"  # a language tag
 )
+_RANDOM_ID = re.compile(r"(?:[a-z]{1,10}[_-])?(?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){2})[A-Za-z0-9]{8,40}")
 
 
 def is_bare(text: str) -> bool:
     text = text.strip()
     return len(text) <= 70 and bool(_NUMBER_OR_CODE.fullmatch(text) or _DATE.fullmatch(text))
+
+
+def is_random_id(found: Field) -> bool:
+    """Such as call_Ab12Cd34Ef under "id", which the tagger would take for a password."""
+    return bool(found.path and _RANDOM_ID.fullmatch(found.text) and is_id_column(found.path[-1]))
 
 
 def is_american_phone(text: str) -> bool:
@@ -53,7 +60,7 @@ class BareValues:
         )
 
     def by_rule(self, text: str, column: str) -> bool:
-        if len(digits_of(text)) < 4:
+        if len(digits_of(text)) < 4 and len(text) < 16:
             return False
         kinds = {span.type for _, span in match_rules(plain(text))} - {HARMLESS, "DATE"}
         if text.isdecimal() and is_impersonal(column):  # an order number is not a phone number that lost its spaces
@@ -71,6 +78,8 @@ class BareValues:
             return True if self._hide_dates or is_unnamed else "dates"
         if self.by_rule(text, column):
             return True
+        if is_coordinate(column) and re.fullmatch(r"[+-]?\d{1,3}[.,]\d{2,}", text):
+            return "coordinates"
         if not re.search(r"(?<![\d.,])\d{6}|(?<!\d)\d{3,5}[ -]\d{3}", text) or is_impersonal(column):
             return ""
         return True if is_unnamed else "long numbers or codes"

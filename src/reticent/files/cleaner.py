@@ -19,7 +19,7 @@ from ..redact.placeholders import PLACEHOLDER
 from ..redact.vault import Vault, ledger_of
 from ..settings import as_list
 from . import names
-from .bare import BareValues, is_american_phone, is_bare
+from .bare import BareValues, is_american_phone, is_bare, is_random_id
 from .records import Field, Record, Role
 from .summary import FOREIGN, HIDDEN, LEFT, NOT_REWRITTEN, REMOVED, SHARED, UNPICKED, Tally
 
@@ -157,7 +157,7 @@ class Cleaner:
             return self._minimize(text, hint, vault) if is_personal else None
         if found.role == Role.NOTE and not hint and found.place == "header" and names.is_plain_label(text):
             return None
-        if is_bare(text) and not found.picked and (kind is None or kind in OPTIONAL_TYPES):
+        if (is_bare(text) or is_random_id(found)) and not found.picked and (kind is None or kind in OPTIONAL_TYPES):
             if kind and any(span.type == kind for span in self._guard_spans(text, hint)):
                 return self._minimize(text, hint, vault)
             verdict = self._bare.verdict(text, found, ledger)

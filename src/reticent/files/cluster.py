@@ -7,6 +7,7 @@ the driver's machine needs the files. Chunks travel sealed, since Ray may spill 
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,7 @@ from .journal import Done, seal, unseal
 from .workers import Advance, Work, clean_chunk, prepare_worker
 
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1", "ORT_DISABLE_TELEMETRY": "1"}
+AS_NICE_AS_WE_ARE = ("RAY_worker_niceness", "0")  # at Ray's 15, any other work on the machine starves its workers
 _BLOCK_BYTES = 16_000  # a few chunks: Ray's default would hand one actor hours of work at a time
 
 
@@ -76,6 +78,15 @@ def check_address(address: str) -> None:
     require_extra("ray", "ray", "pyarrow", "pandas")
     if "://" in address:
         raise InputError("run this on one of the cluster's machines, with --ray auto or --ray HOST:PORT of its head")
+    if address in ("local", "auto"):
+        return
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise InputError("--ray takes local, auto, or the HOST:PORT of a cluster's head")
+    try:  # Ray would keep trying for many minutes
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except OSError as error:
+        raise ReticentError(f"no Ray cluster answers at {address}: {error.strerror or 'timed out'}") from None
 
 
 @contextmanager
@@ -88,12 +99,14 @@ def _joined(address: str, cpus: int | None) -> Iterator[None]:
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address == "local":
+            os.environ.setdefault(*AS_NICE_AS_WE_ARE)
             with without_dashboard():
                 ray.init("local", num_cpus=cpus, include_dashboard=False, object_store_memory=500_000_000, **quiet)
         else:
             ray.init(address, **quiet)
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        raise ReticentError(f"cannot use the Ray cluster '{address}': {str(error).splitlines()[0]}") from None
+    except Exception as error:  # Ray raises the base class too
+        ray.shutdown()
+        raise ReticentError(f"cannot use the Ray cluster '{address}': {str(error).partition(chr(10))[0]}") from None
     try:
         yield
     finally:

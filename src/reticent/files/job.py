@@ -58,11 +58,9 @@ class Job:
         sources, passed_over = self.source.sources(self.reading)
         self._summary, self._is_folder = Summary(), self.source.kind == "Directory"
         if passed_over:
-            add_notice(self._summary, f"{passed_over:,} hidden or system files were left out")
+            add_notice(self._summary, f"hidden or system files that were left out: {passed_over:,}")
         if self._is_folder and self.count_personal_names and (count := self.count_personal_names(sources)):
-            notice = (
-                f"{count:,} files have a name or folder that looks personal, and keep it; detect --check lists them"
-            )
+            notice = f"files that keep a name or folder which looks personal: {count:,}; detect --check lists them"
             add_notice(self._summary, notice)
         staging = staging_for(self.source, self.target, self.vault_path) if self.target else None
         if self.target and not self._is_folder:

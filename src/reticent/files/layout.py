@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from ..detect.rules.dates import MONTH
 from .names import header_key, hint_of, is_column_name
 from .records import Field, Role
 
 HEAD = 40  # the rows that are searched for a header
 Row = Sequence[str]
+_MONTH = re.compile(rf"(?i){MONTH}\.?(?:[ -]?(?:\d\d){{1,2}})?")
 _VALUE = re.compile(r"\S@\S|^(?!(?:19|20)\d\d$)[^A-Za-z]*\d[^A-Za-z]*$|(?:\d[ ./-]?){7}|.{300}")
 
 
@@ -100,7 +102,9 @@ class Layout:
             self.header = list(row)
             # Words that name no known column may be the first row of a table that has no header.
             role = Role.LABEL if known_names(row) else Role.NOTE
-            return {column: Field(cell, role, "header") for column, cell in cells.items()}
+            months = {column for column, cell in cells.items() if _MONTH.fullmatch(cell.strip())}
+            named = cells.keys() - months if len(months) > 2 else cells.keys()  # then Jan and May are nobody
+            return {column: Field(cell, role, "header") for column, cell in cells.items() if column in named}
         if is_title or self._is_form:
             return self._labelled(cells, "title" if is_title else "form")
         # In a row that is cut short, the cells may have moved to the left.

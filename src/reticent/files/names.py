@@ -82,6 +82,14 @@ def is_impersonal(name: str) -> bool:
     return bool(_IMPERSONAL.search(_words(name)))
 
 
+def is_id_column(name: str) -> bool:
+    return _words(name).rpartition(" ")[2] in ("id", "ids", "uuid")
+
+
+def is_coordinate(name: str) -> bool:
+    return _words(name).rpartition(" ")[2] in ("lat", "latitude", "lon", "lng", "long", "longitude")
+
+
 @lru_cache(maxsize=4096)
 def hint_of(path: tuple[str, ...]) -> str | None:
     """The name in a path that says what the whole value is: "phone" in contact.phone, phones[] and phone.home."""
@@ -92,6 +100,9 @@ def hint_of(path: tuple[str, ...]) -> str | None:
     candidates = [name, _PLURAL.sub(lambda plural: plural[0][:-1].removesuffix("e" * (plural[0] == "es")), words)]
     if _FLAG.match(words):
         return None
+    candidates.append(re.sub(r"^ni (?=n)", "national insurance ", words) + " number" * name.rstrip().endswith("#"))
+    if words.endswith("bank account"):
+        candidates.append("account number")
     if _PEOPLE.fullmatch(words) or _HOME.fullmatch(words):
         candidates.append("address" if _HOME.fullmatch(words) else "full name")
     if parent and not words:  # {"city": {"0": ...}} is how pandas writes a column

@@ -48,17 +48,18 @@ class Summary:
         left = self._by_column(LEFT)
         for kind, advice in (
             ("dates", "to hide them, add --hide DATE"),
+            ("coordinates", "if they locate people, say so, as in --treat COLUMN=address"),
             ("long numbers or codes", "if they identify people, say so, as in --treat COLUMN=passport"),
         ):
             if columns := [f"'{column}'" for column, kinds in left.items() if kind in kinds]:
                 found.append(f"the {kind} in {', '.join(columns[:20])}{', ...' * (len(columns) > 20)} stay; {advice}")
         for topic, sentence in (
-            (REMOVED, "pictures or other binary data were removed"),
-            (NOT_REWRITTEN, "texts are partly or wholly still in their author's words"),
-            (FOREIGN, "texts do not look like English, so names and places in them may be missed"),
+            (REMOVED, "pictures or other binary data that were removed"),
+            (NOT_REWRITTEN, "texts that are partly or wholly still in their author's words"),
+            (FOREIGN, "texts that do not look like English, in which names and places may be missed"),
         ):
             if count := sum(self._by_type(topic).values()):
-                found.append(f"{count:,} {sentence}")
+                found.append(f"{sentence}: {count:,}")
         return self._notices + found
 
     def as_dict(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +16,7 @@ from .names import header_key
 from .sources import FileRefusedError, Source, TextFile
 
 __all__ = ["Table", "header_key", "read_table"]
+_BLANK = re.compile(r"\s*(?:```\w*\s*)?")  # a table that was pasted from a chat keeps its code fence
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def read_table(path: str | os.PathLike[str], is_header: Callable[[Sequence[str]]
         rows = _excel_rows(source, is_header) if is_excel else _csv_rows(source)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    filled = [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
+    filled = [(number, row) for number, row in enumerate(rows, 1) if not _BLANK.fullmatch("".join(row))]
     if not filled:
         raise InputError(f"{path} is empty")
     first = header_of([row for _, row in filled], is_header)

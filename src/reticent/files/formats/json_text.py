@@ -35,7 +35,7 @@ def _put(splice: Splice, token: re.Match[str], found: Field, restoring: bool, es
 
 def _slots(text: str, splice: Splice, restoring: bool, encoding: str | None) -> Iterator[Slot | None]:
     """The keys and values of valid JSON. None follows each object in an outermost array, unless it is a chat's turn."""
-    escape = not (encoding or "").startswith("utf") or (text.isascii() and "\\u" in text)
+    escape = not (encoding or "").startswith("utf") or (not restoring and text.isascii() and "\\u" in text)
     stack: list[tuple[str, tuple[str, ...]]] = []  # each open bracket, with the path that leads to it
     path: tuple[str, ...] = ()
     arrays, is_turn = 0, False

@@ -84,6 +84,8 @@ def place_of(part: str) -> str:
 class Package:
     def __init__(self, source: Source, main: str) -> None:
         self._source, data = source, source.read()
+        if not data:
+            raise FileRefusedError("it is empty")
         self.parts: dict[str, Element] = {}
         self._others: dict[str, bytes] = {}
         try:
