@@ -151,7 +151,10 @@ def test_what_cannot_be_taught_says_why(start):
 
 
 def test_pasted_markup_stays_text(server, visit):
-    page, markup = visit(server), 'It is <img src=x onerror="document.title=1"> for <b>tara@example.com</b> and the rest.'
+    page, markup = (
+        visit(server),
+        'It is <img src=x onerror="document.title=1"> for <b>tara@example.com</b> and the rest.',
+    )
     write(page, markup)
     page.fill("#reply", markup.replace("tara@example.com", "[EMAIL_1]"))
     expect(page.locator("#marked")).to_have_text(markup)

@@ -20,6 +20,7 @@ ROUND_TRIPS = {
     "invisible": ("Reply to sam.\u200bpatel@exam\u00adple.com or 617-555-\u200b0129 please.", ["patel", "0129"]),
     "literals": ("Use [EMAIL_1], <EMAIL_1> and <PERSON_1> as blanks for tara@example.com.", ["tara"]),
     "ends-like-a-placeholder": ("Mail tara@example.com about [EMAIL", ["tara"]),
+    "own-mail-link": ("Use [this link](mailto:tara@example.com) to complain.", ["tara"]),
     "half-a-pair": ("Mail tara@example.com \\ud83d", ["tara"]),
 }
 

@@ -1,6 +1,7 @@
 """What reaches the provider."""
 
 import json
+import re
 
 import anthropic
 import openai
@@ -48,6 +49,8 @@ PLACES = {
     "tool-schema": (CHAT, {"tools": [{"type": "function", "function": {"name": "f", "parameters": SCHEMA}}]}),
     "schema-default": (CHAT, {"functions": [{"name": "f", "parameters": {"default": {"type": MAIL}}}]}),
     "schema-key": (CHAT, {"functions": [{"name": "f", "parameters": {"properties": {MAIL: {}}, "required": [MAIL]}}]}),
+    "schema-pattern": (CHAT, {"functions": [{"name": "f", "parameters": {"pattern": f"^({re.escape(MAIL)}|x)$"}}]}),
+    "routing": (CHAT, {"provider": {"order": [MAIL]}, "logit_bias": {MAIL: 1}}),
     "format": (CHAT, {"response_format": {"type": "json_schema", "json_schema": {"name": "f", "schema": SCHEMA}}}),
     "prediction": (CHAT, {"prediction": {"type": "content", "content": SAID}}),
     "stop": (CHAT, {"stop": [MAIL]}),
@@ -94,7 +97,11 @@ def test_text_is_minimized_wherever_it_sits(server, provider, place):
 
 
 def test_a_request_without_personal_data_arrives_unchanged(server, provider):
-    schema = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
+    schema = {
+        "type": "object",
+        "properties": {"name": {"pattern": r"^[A-Za-z0-9_-]{3,64}\.\w+$"}},
+        "required": ["name"],
+    }
     body = {
         "model": "claude-sonnet-4@20250514",
         "messages": [
@@ -104,6 +111,8 @@ def test_a_request_without_personal_data_arrives_unchanged(server, provider):
         "tools": [{"type": "function", "function": {"name": "ask_maria", "parameters": schema, "strict": True}}],
         "tool_choice": {"type": "function", "function": {"name": "ask_maria"}},
         "seed": 4155550198,
+        "models": ["anthropic/claude-3.5-sonnet"],
+        "provider": {"order": ["Anthropic"]},
         "max_tokens": 100,
         "logit_bias": {"50256": -100},
         "audio": {"voice": "nova", "format": "wav"},

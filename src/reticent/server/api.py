@@ -171,7 +171,7 @@ def api_router(service: Service, rewriting: Rewriting, store: VaultStore[bytes])
     async def rewrite(body: Rewrite, request: Request) -> Json:
         """Hide the personal data in a text, and its author's style. This takes seconds a sentence."""
         arguments: dict[str, Any] = {**dict(body), "vault": vaults.to_write(body.vault)}
-        job = rewriting.start(body.text, lambda tool, progress: tool.rewrite(**arguments, progress=progress), False)
+        job = rewriting.start(body.text, lambda tool, progress: tool.rewrite(**arguments, progress=progress))
         gone = asyncio.ensure_future(request.receive())
         try:
             await asyncio.wait((job, gone), return_when=asyncio.FIRST_COMPLETED)
@@ -180,8 +180,7 @@ def api_router(service: Service, rewriting: Rewriting, store: VaultStore[bytes])
             job.cancel()
         if job.cancelled():
             raise Refusal(499, "the caller went away")
-        reply = {name: value for name, value in job.result().items() if name != "risk"}
-        return Json({**reply, "vault": vaults.keep(body.vault, arguments["vault"])})
+        return Json({**job.result(), "vault": vaults.keep(body.vault, arguments["vault"])})
 
     @router.get("/contexts")
     async def contexts(directive: Directive | None = None) -> dict[str, list[str]]:

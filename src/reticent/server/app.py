@@ -91,12 +91,13 @@ def create_app(service: Service, build_rewriter: Callable[[], "Rewriter"]) -> AS
             service.metrics.jobs.labels(lane.name).set(lane.jobs)
         return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
+    presidio = presidio_routes(service)
     refuse: dict[Any, Any] = dict.fromkeys((ReticentError, HTTPException, Exception), _refuse)
     app = FastAPI(
         title="reticent",
         summary="Share only the personal details that a recipient needs.",
         version=version("reticent"),
-        routes=[*presidio_routes(service), Route("/metrics", metrics), *_file_routes()],
+        routes=[*presidio, Route("/metrics", metrics), *_file_routes()],
         openapi_url="/api/openapi.json",
         servers=[{"url": ".."}],  # relative, so that a token in the path is kept
         docs_url=None,
@@ -110,8 +111,13 @@ def create_app(service: Service, build_rewriter: Callable[[], "Rewriter"]) -> AS
     app.include_router(api_router(service, rewriting, vaults))
     app.include_router(page_router(service, rewriting))
 
+    # Busy routes that need nothing of FastAPI go around its middleware.
+    direct = {(method, route.path): route.app for route in presidio for method in route.methods or ()}
+
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        await (proxy if scope.get("path", "").startswith("/v1/") else app)(scope, receive, send)
+        path = scope.get("path", "")
+        face = proxy if path.startswith("/v1/") else direct.get((scope.get("method", ""), path), app)
+        await face(scope, receive, send)
 
     return Gate(dispatch, service)
 

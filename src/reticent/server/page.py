@@ -208,13 +208,12 @@ def page_router(service: Service, rewriting: Rewriting) -> APIRouter:
 
     @router.post("/rewrite")
     async def rewrite(draft: Draft) -> StreamingResponse:
-        """A line of JSON for each piece done, and a last one with the result or the error."""
+        """A line of JSON for each piece done, then the result, then its risk. An error ends them."""
         minimized = await lanes.short.start(_minimize, service, draft)
         lines: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
         job = rewriting.start(
             draft.text,
             lambda rewriter, progress: rewriter.rewrite_minimized(draft.text, minimized, progress=progress),
-            with_risk=True,
             on_progress=lambda done, count: lines.put_nowait({"done": done, "count": count}),
         )
         job.add_done_callback(lambda _: lines.put_nowait(None))
@@ -224,7 +223,8 @@ def page_router(service: Service, rewriting: Rewriting) -> APIRouter:
                 while line := await lines.get():
                     yield dump_json(line) + b"\n"
                 result = job.result()
-                line = {"result": {**result, "diff": [_diff(*pair) for pair in result["pairs"]]}}
+                yield dump_json({"result": {**result, "diff": [_diff(*pair) for pair in result["pairs"]]}}) + b"\n"
+                line = {"risk": await rewriting.risk(result["pairs"])}
             except Exception as error:
                 line = {"error": str(as_refusal(error))}
             finally:

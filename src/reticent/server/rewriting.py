@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..errors import ReticentError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from ..style.rewriter import Rewriter
 
 MAX_CHARACTERS = 20_000
+_RISK_WORDS = 180  # the measure takes seconds for each such passage, and cannot be stopped
 Progress = Callable[[int, int], None]
 Work = Callable[["Rewriter", Progress], "Rewrite"]
 
@@ -25,9 +27,7 @@ class Rewriting:
         self._build, self._lane = build, lane
         self._rewriter: Rewriter | None = None
 
-    def start(
-        self, text: str, work: Work, with_risk: bool, on_progress: Progress | None = None
-    ) -> "asyncio.Future[dict[str, Any]]":
+    def start(self, text: str, work: Work, on_progress: Progress | None = None) -> "asyncio.Future[dict[str, Any]]":
         """Cancelling the future stops the rewrite at its next piece."""
         if len(text) > MAX_CHARACTERS:
             raise Refusal(413, f"the server rewrites up to {MAX_CHARACTERS:,} characters at a time; split the text")
@@ -39,24 +39,29 @@ class Rewriting:
             if on_progress:
                 loop.call_soon_threadsafe(on_progress, done, count)
 
-        job = self._lane.start(self._run, work, progress, with_risk)
+        job = self._lane.start(self._run, work, progress)
         job.add_done_callback(lambda _: stopped.set())
         return job
 
-    def _run(self, work: Work, progress: Progress, with_risk: bool) -> dict[str, Any]:
-        rewriter = self._rewriter = self._rewriter or self._build()
-        result = work(rewriter, progress)
-        risk = None
-        if with_risk and rewriter.uses_model and result.pairs:
-            sides = (rewriter.attribute_risk(" ".join(pair[side] for pair in result.pairs)) for side in (0, 1))
-            risk = {
-                when: {"risk": side.risk, "attributes": side.attributes}
-                for when, side in zip(("before", "after"), sides, strict=True)
-            }
+    def risk(self, pairs: Sequence[tuple[str, str]]) -> "asyncio.Future[dict[str, Any] | None]":
+        """What a model infers about the author from a rewrite's opening, before and after. None without a model."""
+        return self._lane.start(self._risk, pairs)
+
+    def _run(self, work: Work, progress: Progress) -> dict[str, Any]:
+        self._rewriter = self._rewriter or self._build()
+        result = work(self._rewriter, progress)
         return {
             "text": result.text,
-            "warnings": list(result.warnings),
+            "warnings": result.warnings,
             "scores": asdict(result.scores),
-            "pairs": [list(pair) for pair in result.pairs],
-            "risk": risk,
+            "pairs": result.pairs,
         }
+
+    def _risk(self, pairs: Sequence[tuple[str, str]]) -> dict[str, Any] | None:
+        if not (self._rewriter and self._rewriter.uses_model and pairs):
+            return None
+        lengths = accumulate(len(before.split()) for before, _ in pairs)
+        opening = pairs[: max(1, sum(length <= _RISK_WORDS for length in lengths))]
+        before, after = (" ".join(side) for side in zip(*opening, strict=True))
+        risks = {text: asdict(self._rewriter.attribute_risk(text)) for text in {before, after}}
+        return {"before": risks[before], "after": risks[after], "isWhole": len(opening) == len(pairs)}

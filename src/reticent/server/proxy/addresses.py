@@ -23,7 +23,9 @@ _FORMS = [
     )
 ]
 # Until its host has ended, an address that begins like the user's can still lead anywhere.
-_SETTLED = regex.compile(r"(?i)(?:[a-z]+://)?[^/\\?#\s]+\.[^/\\?#\s]+[/?#]|(?!https?:|ftp:|wss?:)[a-z0-9+]{2,}://")
+_SETTLED = regex.compile(
+    r"(?i)(?:[a-z]+://)?[^/\\?#\s]+\.[^/\\?#\s]+[/?#]|(?!https?:|ftp:|wss?:)[a-z0-9+]{2,}://|(?:mailto|tel|sms):\Z"
+)
 _LONGEST_OPENING = 600
 
 

@@ -129,15 +129,18 @@ class Conversation:
             analysis = self._analyses.get(key) or analysis
         if analysis and analysis.state == state and analysis.is_settled:
             return analysis
+        # Only a remembered reply has no state. The provider wrote it, so nothing further on can make it private.
+        is_reply = analysis is not None and analysis.state is None
         if analysis is None:
             analysis = self._analyses.analyse(text, task, self.ledger)
             if source in (Source.MODEL, Source.DATA):  # these repeat restored values, of any type
                 analysis = self._with_mentions(text, source, analysis, self._all_values())
         elif self.ledger.entries:
             analysis = self._with_mentions(text, source, analysis, self.ledger.mentions)
-        analysis = analysis._replace(state=state, is_settled=False)
+        analysis = analysis._replace(state=state, is_settled=is_reply)
         self._analyses.put(key, analysis)
-        self._unseen.append(_Unseen(key, text, source, analysis, len(self.ledger.entries)))
+        if not is_reply:
+            self._unseen.append(_Unseen(key, text, source, analysis, len(self.ledger.entries)))
         return analysis
 
     def _current_state(self) -> int:

@@ -8,7 +8,7 @@ PROTOCOL = frozenset(
     "server_label server_name tool_name tool_names allowed_tools allowed_callers tool_choice function_call include "
     "modalities voice format media_type encoding_format detail effort reasoning_effort verbosity summary mode phase "
     "service_tier truncation syntax ttl version require_approval search_context_size prompt_cache_retention "
-    "inference_geo error_code finish_reason stop_reason system_fingerprint obfuscation".split()
+    "tool_id skill_id inference_geo error_code finish_reason stop_reason system_fingerprint obfuscation".split()
 )
 ENCRYPTED = frozenset({"encrypted_content", "encrypted_index", "encrypted_stdout", "signature", "thought_signature"})
 

@@ -16,13 +16,14 @@ _READING_ORDER = (
     "tools", "functions", "response_format", "text", "output_config", "system", "instructions", "prompt",
     "messages", "input", "items",
 )  # fmt: skip
+_ROUTING = ("logit_bias", "models", "provider")  # gateways name models and their makers in these
 _USER_IDS = ("user", "safety_identifier", "prompt_cache_key")
 _STRUCTURE = frozenset(
     "tools functions function custom response_format json_schema text format output_config output_format system "
     "instructions prompt messages input items content tool_calls function_call output outputs source citations "
     "annotations url_citation summary action actions operation results prediction tool_choice allowed_tools "
     "stream_options cache_control thinking reasoning reasoning_details audio context_management edits trigger keep "
-    "conversation container caller mcp_servers tool_references require_approval never always grammar".split()
+    "conversation container caller mcp_servers tool_references require_approval never always grammar skills".split()
 )
 _PROSE = frozenset(
     "content text system instructions input output description arguments refusal data thinking reasoning "
@@ -49,6 +50,7 @@ _QUERY_SETTINGS = frozenset(
     "beta api-version key limit order after before after_id before_id starting_after include include[] stream".split()
 )
 _TOKEN = re.compile(r"[\w$#./:+=\[\]-]*", re.ASCII)
+_REGEX_PIECE = re.compile(r"\[\^?(?:\\.|[^\]\\])*\]|\{[\d,]*\}|(?P<literal>(?:[\w@ -]|\\?[.+]|\\-)+)|\\.")
 _BLOB = re.compile(r"data:(?P<kind>\w*)[^,\s]{0,200};base64,|[A-Za-z0-9+/_\r\n-]{400,}+={0,2}\s*\Z")
 
 
@@ -85,7 +87,7 @@ class RequestMinimizer:
             )
 
     def _top_field(self, key: str, value: Any) -> Any:
-        if key in ("model", "logit_bias") and _is_setting(value):
+        if (key == "model" and isinstance(value, str)) or (key in _ROUTING and _is_setting(value)):
             return value
         if key in _USER_IDS:
             return self._pseudonym(value)
@@ -190,9 +192,18 @@ class RequestMinimizer:
             return [self._schema(item, key) for item in node]
         if not isinstance(node, str):
             return node
+        if key == "pattern":
+            return _REGEX_PIECE.sub(self._regex_piece, node)
         if key in _SCHEMA_WORDS:
             return node if key != "required" and _TOKEN.fullmatch(node) else self._name(node, Source.SETUP)
         return self._conversation.hide(node, Source.SETUP)
+
+    def _regex_piece(self, piece: re.Match[str]) -> str:
+        """Only literal text can be personal. A class such as [A-Za-z0-9] would pass for a secret."""
+        literal = (piece["literal"] or "").replace("\\", "")
+        if not re.search(r"\w{3}", literal) or (hidden := self._conversation.hide(literal, Source.SETUP)) == literal:
+            return piece[0]
+        return re.sub(r"[\[\].+]", r"\\\g<0>", hidden)
 
     def _media(self, node: Any, source: Source) -> Any:
         """The operator lets the content through. Its name and caption are still text."""
@@ -209,7 +220,9 @@ class RequestMinimizer:
 
 
 def _is_setting(value: Any) -> bool:
-    return isinstance(value, str) or (isinstance(value, dict) and all(map(str.isdecimal, value)))
+    if isinstance(value, dict | list):
+        return all(map(_is_setting, [*value, *value.values()] if isinstance(value, dict) else value))
+    return not isinstance(value, str) or bool(_TOKEN.fullmatch(value))
 
 
 def _is_field_name(name: str) -> bool:

@@ -163,14 +163,15 @@ $("copy").addEventListener("click", () => {
 });
 for (const name of ["copy", "dragstart"]) document.addEventListener(name, markAsSent);
 $("copy-restored").addEventListener("click", () => copy($("copy-restored"), $("restored")));
-$("rewrite").addEventListener("click", async () => {
+$("rewrite").addEventListener("click", () => {
   const asked = review;
   setReady(false);
-  const text = await rewrite(draft());
-  if (review !== asked) return;
-  showResult(text ?? review.text);
-  setReady(true);
-  $("copy").focus({ preventScroll: true });
+  rewrite(draft(), (text) => {
+    if (review !== asked) return;
+    showResult(text ?? review.text);
+    setReady(true);
+    $("copy").focus({ preventScroll: true });
+  });
 });
 $("undo-rewrite").addEventListener("click", () => update().then(() => $("rewrite").focus()));
 

@@ -2,7 +2,7 @@
 
 import { $, capitalized, element, fill, latestOnly, listed, request, tell } from "./common.js";
 
-const WORTH_SHOWING = 0.3; // an attribute that is less likely on both sides gets no row
+const WORTH_SHOWING = 0.8; // an attribute that is less likely on both sides gets no row
 const start = latestOnly();
 
 async function* linesOf(response) {
@@ -17,10 +17,10 @@ async function* linesOf(response) {
 
 function showProgress({ done, count }) {
   Object.assign($("progress"), { max: count || 1, value: done });
-  $("progress-label").textContent = done < count ? `Rewriting part ${done + 1} of ${count}` : "Measuring the risk";
+  $("progress-label").textContent = done < count ? `Rewriting part ${done + 1} of ${count}` : "Finishing";
 }
 
-function riskRows({ scores, risk }) {
+function showRisk(scores, risk) {
   const yesOrNo = (isSo) => (isSo ? "Yes" : "No");
   const percent = (share) => `${Math.round(share * 100)}%`;
   const rows = [
@@ -34,14 +34,18 @@ function riskRows({ scores, risk }) {
       if (Math.max(...sides) >= WORTH_SHOWING) rows.push([capitalized(name.replaceAll("_", " ")), ...sides.map(percent)]);
     }
   }
-  return rows.map(([name, ...sides]) =>
-    element("tr", {}, element("th", { scope: "row" }, name), ...sides.map((side) => element("td", {}, side))));
+  fill("risk", rows.map(([name, ...sides]) =>
+    element("tr", {}, element("th", { scope: "row" }, name), ...sides.map((side) => element("td", {}, side)))));
+  const basis = `A model's rough guesses from ${risk?.isWhole ? "the text" : "the opening"}. Compare the two columns.`;
+  $("risk-note").textContent = risk ? basis : "";
 }
 
 function show(result) {
   const tags = { same: "span", removed: "del", added: "ins" };
   fill("diff", result.diff.flat().flatMap(([step, words]) => [element(tags[step], {}, words.trimEnd()), " "]));
-  fill("risk", riskRows(result));
+  showRisk(result.scores);
+  $("risk-note").textContent = "Measuring what a reader could guess about you…";
+  $("rewriting").hidden = true;
   fill("rewrite-warnings", listed(result.warnings));
   $("rewritten").hidden = false;
 }
@@ -54,9 +58,10 @@ export function dropRewrite() {
   return start();
 }
 
-/** The rewritten text, or nothing if it failed or was stopped. */
-export async function rewrite(draft) {
+/** Calls `onText` once: with the rewritten text, or with nothing if that failed or was stopped. The risk comes later. */
+export async function rewrite(draft, onText) {
   const signal = dropRewrite();
+  let result;
   $("rewriting").hidden = false;
   $("progress").removeAttribute("value");
   $("progress-label").textContent = "Getting ready. The first time, this downloads a model and can take minutes.";
@@ -64,17 +69,23 @@ export async function rewrite(draft) {
   try {
     for await (const line of linesOf(await request("rewrite", draft, signal))) {
       if (line.error) throw new Error(line.error);
+      if ("risk" in line) return showRisk(result.scores, line.risk);
       if (line.result) {
-        show(line.result);
-        return line.result.text;
+        result = line.result;
+        show(result);
+        onText(result.text);
+      } else {
+        showProgress(line);
       }
-      showProgress(line);
     }
     throw new Error("the connection ended early");
   } catch (error) {
-    if (!signal.aborted) tell("rewrite-problem", `The text is still in your own words: ${error.message}`);
+    if (signal.aborted) return;
+    $("rewriting").hidden = true;
+    if (result) $("risk-note").textContent = `The rest could not be measured: ${error.message}.`;
+    else tell("rewrite-problem", `The text is still in your own words: ${error.message}`);
   } finally {
-    if (!signal.aborted) $("rewriting").hidden = true;
+    if (!result) onText();
   }
 }
 
