@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import binomtest
 
 from reticent import Guard, Rewriter
 from reticent.settings import Settings
@@ -111,6 +112,14 @@ def train_attacker(rows: list[dict[str, str]]) -> Any:
     return attacker.fit([row["text"] for row in rows], [row["author"] for row in rows])
 
 
+def share(count: int, total: int) -> str:
+    """With Wilson's 95% interval, which holds for small counts too."""
+    if not total:
+        return "not judged yet"
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})"
+
+
 def summarise(title: str, records: list[Record]) -> None:
     right = {system: np.array([record[f"{system} attributed"] for record in records]) for system in SYSTEMS}
     draws = np.random.default_rng(SEED).integers(len(records), size=(2000, len(records)))
@@ -123,20 +132,25 @@ def summarise(title: str, records: list[Record]) -> None:
 
     print(f"\n{title}: {len(records)} passages\n| System | Accuracy | Relative drop (95% interval) | Similarity |")
     for system, label in SYSTEMS.items():
-        similarity = np.mean([record[f"{system} similarity"] for record in records])
-        print(f"| {label} | {right[system].mean():.2f} | {gap('original', system)} | {similarity:.2f} |")
+        values = np.array([record[f"{system} similarity"] for record in records])
+        low, high = np.quantile(values[draws].mean(1), [0.025, 0.975])
+        similarity = f"{values.mean():.2f} ({low:.2f} to {high:.2f})"
+        print(f"| {label} | {right[system].mean():.2f} | {gap('original', system)} | {similarity} |")
     print(f"Drop beyond hiding and rules: {gap('rules', 'rewrite')}")
     pieces, fallbacks = (sum(record["scores"][key] for record in records) for key in ("pieces", "fallbacks"))
-    print(f"Pieces that fell back to rules: {fallbacks} of {pieces} ({fallbacks / pieces:.1%})")
+    print(f"Pieces that fell back to rules: {share(fallbacks, pieces)}")
     judged = [record for record in records if "contradicted" in record]
     numbers = [changes_number(record["original"], record["rewrite restored"]) for record in judged]
     whole = sum(number or record["contradicted"] for number, record in zip(numbers, judged, strict=True))
-    by_piece = [flag for record in judged for flag in record["contradicted pieces"]]
-    print(f"Passages with a changed number or a contradiction: {whole} of {len(judged)} ({sum(numbers)} for a number)")
-    print(f"Judged piece by piece: {sum(by_piece)} of {len(by_piece)} pieces contradicted,", end=" ")
-    print(f"in {sum(any(record['contradicted pieces']) for record in judged)} passages")
+    print(
+        f"Passages with a changed number or a contradiction: {share(whole, len(judged))}; {sum(numbers)} for a number"
+    )
+    by_piece = [record["contradicted pieces"] for record in judged]
+    print(f"Judged piece by piece, pieces contradicted: {share(sum(map(sum, by_piece)), sum(map(len, by_piece)))}")
+    print(f"Judged piece by piece, passages with one: {share(sum(map(any, by_piece)), len(judged))}")
     words = sum(len(record["original"].split()) for record in records)
-    print(f"Seconds for 100 words, in this run: {100 * sum(record['seconds'] for record in records) / words:.1f}")
+    wall, cpu = (100 * sum(record[key] for record in records) / words for key in ("seconds", "cpu seconds"))
+    print(f"For 100 words, in this run: {wall:.1f} s, and {cpu:.1f} s of CPU time")
 
 
 def report(args: argparse.Namespace) -> None:

@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--passages", type=int, default=3, help="from each set")
     parser.add_argument("--requests", type=int, default=3, help="for comparing the engines")
-    parser.add_argument("--precision", nargs="*", default=["float32", "bfloat16"], help="of Transformers")
+    parser.add_argument("--precision", nargs="*", default=["float32"], help="of Transformers")
     args = parser.parse_args()
     texts = []
     for name in ("blog10", "ebg"):

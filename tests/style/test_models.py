@@ -70,7 +70,7 @@ def test_nli_in_numpy_agrees_with_transformers(nli):
     ("source", "candidate", "fault"),
     [
         (SENTENCE, "Engineers discovered a number of big fractures, so the aged bridge was shut.", None),
-        (SENTENCE, "Engineers discovered no big fractures, so the aged bridge stayed open.", "contradicted"),
+        (SENTENCE, "Engineers declared the structure sound, so the aged bridge stayed open.", "contradicted"),
         (SENTENCE, "Authorities have shut an aged bridge to all use.", "dropped a claim"),
         (
             "The old bridge was closed for repairs today.",
@@ -106,16 +106,7 @@ LLAMA3 = {"rope_type": "llama3", "rope_theta": 100.0, "factor": 8.0, "low_freq_f
 GRANITE = {"attention_multiplier": 0.1, "embedding_multiplier": 3.0, "residual_multiplier": 0.4, "logits_scaling": 2.0}
 
 
-@pytest.mark.parametrize(
-    ("family", "options"),
-    [
-        ("llama", {"rope_parameters": LLAMA3 | {"original_max_position_embeddings": 32}}),
-        ("mistral", {"head_dim": 20}),
-        ("granite", GRANITE),
-    ],
-    ids=["llama3", "mistral", "granite"],
-)
-def test_each_family_converts_exactly(tmp_path, family, options):
+def tiny_model(folder, family="llama", **options):
     """A width that is no multiple of 32 is not quantised, so even random weights must give the same tokens."""
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
@@ -125,19 +116,87 @@ def test_each_family_converts_exactly(tmp_path, family, options):
     config = AutoConfig.for_model(
         family, vocab_size=49152, num_hidden_layers=2, initializer_range=0.3, **shape | options
     )
-    network, tokenizer = AutoModelForCausalLM.from_config(config), AutoTokenizer.from_pretrained(MODEL)
-    network.save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    convert(tmp_path, tmp_path / "out.gguf")
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder)
+    return AutoModelForCausalLM.from_pretrained(folder)
 
-    tokens = tokenizer(SENTENCE * 2, return_tensors="pt").input_ids
-    engine, chosen = load_local_engine(None, str(tmp_path / "out.gguf"), threads=1), []
-    for position, token in enumerate(tokens[0].tolist()):
+
+def agreement(engine, network):
+    """The share of a text's positions at which llama.cpp and Transformers would write the same next token."""
+    import torch
+
+    tokens, chosen = engine._vocabulary.tokenize(SENTENCE * 2, False, False), []
+    for position, token in enumerate(tokens):
         engine._decode([token], position)
         sampler = engine._llama.LlamaSampler()
         sampler.add_greedy()
         chosen.append(sampler.sample(engine._context, -1))
-    assert np.mean(np.array(chosen) == network(tokens).logits[0].argmax(-1).numpy()) > 0.9
+    return np.mean(np.array(chosen) == network(torch.tensor([tokens])).logits[0].argmax(-1).numpy())
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    for module in ("gguf_files", "llama_cpp"):
+        monkeypatch.setattr(f"reticent.style.engines.{module}.cache_dir", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [
+        ("llama", {"rope_parameters": LLAMA3 | {"original_max_position_embeddings": 32}}),
+        ("mistral", {"head_dim": 20}),
+        ("granite", GRANITE),
+    ],
+    ids=["llama3", "mistral", "granite"],
+)
+def test_each_family_converts_exactly(tmp_path, own_cache, family, options):
+    network = tiny_model(tmp_path / "model", family, **options)
+    assert agreement(load_local_engine(None, str(tmp_path / "model"), threads=1), network) > 0.9
+
+
+def save_adapter(network, folder, **options):
+    from peft import LoraConfig, get_peft_model
+
+    lora = LoraConfig(r=4, lora_alpha=16, target_modules="all-linear", init_lora_weights=False, **options)
+    network = get_peft_model(network, lora)
+    network.save_pretrained(folder)
+    return network
+
+
+def test_a_lora_adapter_is_merged_for_the_embedded_engine(tmp_path, own_cache):
+    network = save_adapter(tiny_model(tmp_path / "model"), tmp_path / "adapter", use_rslora=True)
+    engine = load_local_engine(None, str(tmp_path / "adapter"), threads=1)
+    assert agreement(engine, network) > 0.9
+    assert agreement(engine, network.unload()) < 0.5
+
+
+def test_another_kind_of_adapter_runs_in_transformers(tmp_path, own_cache):
+    import torch
+
+    network = save_adapter(tiny_model(tmp_path / "model"), tmp_path / "adapter", use_dora=True)
+    tokens = torch.tensor([[5, 60, 700]])
+    engine = load_local_engine(None, str(tmp_path / "adapter"))
+    assert torch.allclose(engine._network(tokens).logits, network(tokens).logits, atol=1e-3)
+    with pytest.raises(InputError, match="--engine transformers"):
+        load_local_engine("llama.cpp", str(tmp_path / "adapter"))
+
+
+def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache, monkeypatch):
+    embedded.generate(QUESTION)
+    first = paraphrase(embedded, 3)
+    embedded.generate(QUESTION)
+    saved, read, decode = set(own_cache.rglob("*")), [], embedded._decode
+    monkeypatch.setattr(embedded, "_decode", lambda tokens, at: read.append(len(tokens)) or decode(tokens, at))
+    assert paraphrase(embedded, 3) == first
+    assert max(read) < 30
+    embedded.generate(Request(FORMAL.messages("Some other words."), "Some other words.", max_tokens=1))
+    assert set(own_cache.rglob("*")) == saved
+
+    for path in (own_cache / "prompts").iterdir():
+        path.write_bytes(b"damaged")
+    embedded.generate(QUESTION)
+    assert paraphrase(embedded, 3) == first
 
 
 def test_pressure_stops_the_copying(embedded):
@@ -199,17 +258,6 @@ def test_damaged_models_are_named(tmp_path):
         convert(folder, tmp_path / "out.gguf")
 
 
-def test_an_adapter_changes_the_answer(tmp_path):
-    import torch
-    from peft import LoraConfig, get_peft_model
-    from transformers import AutoModelForCausalLM
-
-    torch.manual_seed(0)
-    lora = LoraConfig(r=2, lora_alpha=64, target_modules=["v_proj"], init_lora_weights=False)
-    get_peft_model(AutoModelForCausalLM.from_pretrained(MODEL), lora).save_pretrained(tmp_path)
-    assert "Rome" not in (load_local_engine(None, str(tmp_path)).generate(QUESTION) or "")
-
-
 def test_a_sentence_transformers_encoder_brings_its_own_memory(guard, tmp_path):
     encoder = load_encoder("sentence-transformers/all-MiniLM-L6-v2")
     assert (
@@ -221,6 +269,13 @@ def test_a_sentence_transformers_encoder_brings_its_own_memory(guard, tmp_path):
     filler = "The meeting was long. " * 100
     first, second = encoder.encode([filler + "Whales sing. " * 50, filler + "Taxes rose. " * 50])
     assert not np.allclose(first, second, atol=1e-3)  # The end of a long text counts too.
+
+
+def test_an_encoder_without_its_tokenizer_is_refused(tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).symlink_to(hub.fetch("sentence-transformers/all-MiniLM-L6-v2", [name]) / name)
+    with pytest.raises(InputError, match="incomplete"):
+        load_encoder(str(tmp_path))
 
 
 @pytest.fixture

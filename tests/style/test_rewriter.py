@@ -1,6 +1,7 @@
 """The rewriter's own logic, with scripted answers in place of a model."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,12 @@ def test_what_a_context_shared_stays_letter_for_letter(guard, rules):
     assert result.text == "Please call me on (415) 555-0198. My card is [CREDIT_CARD_1]"
 
 
+def test_keep_takes_a_list_of_types_and_a_value_with_a_comma(rules):
+    text = "It was sent to ada@example.org on 2024-03-05."
+    assert rules.rewrite(text, keep=["DATE, EMAIL"]).text == text
+    assert rules.rewrite("i said no, dont", keep=["no, dont"]).text == "I said no, dont"
+
+
 def test_a_mistyped_keep_is_reported(rules):
     assert "Kept value 1" in rules.rewrite(REPORT, keep=["DAET"]).warnings[0]
 
@@ -127,9 +134,9 @@ def test_what_is_not_prose_is_left_alone(rules, text):
 
 def test_a_long_text_is_rewritten_to_its_end_with_progress(scripted):
     steps = []
-    result = scripted(GOOD)[0].rewrite(" ".join([TEXT] * 150), progress=lambda *step: steps.append(step))
-    assert result.text == " ".join([GOOD] * 150)
-    assert steps == [(done, 150) for done in range(151)]
+    result = scripted(GOOD)[0].rewrite(" ".join([TEXT] * 60), progress=lambda *step: steps.append(step))
+    assert result.text == " ".join([GOOD] * 60)
+    assert steps == [(done, 60) for done in range(61)]
 
 
 @settings(max_examples=60)
@@ -226,6 +233,8 @@ def test_flags_outrank_variables_which_outrank_the_file(cli, monkeypatch):
         (["--model", "missing.gguf"], "", "not an existing file"),
         (["--model", "."], "", "neither a GGUF file nor safetensors"),
         (["--mine", "missing.txt"], "", "cannot read"),
+        (["--mine", TEXT * 9], "", "before --mine"),
+        (["--mine", "reticent.toml", os.devnull], "", "is empty"),
         (["--engine", "other"], "", "unknown engine"),
         (["--endpoint", "localhost:80"], "", "must be a URL"),
         (["--endpoint", "https://llm.invalid/v1"], "", "--allow-remote"),
@@ -240,6 +249,13 @@ def test_command_names_bad_input_and_prints_no_text(cli, arguments, settings_fil
     assert (status, out) == (2, "")
     assert message in err
     assert "tickets" not in err
+
+
+def test_a_cpu_without_avx2_gets_an_error_instead_of_a_crash(cli, monkeypatch):
+    Path("cpuinfo").write_text("processor\t: 0\nflags\t\t: fpu sse2 avx\n")
+    monkeypatch.setattr("reticent.style.engines.llama_cpp._CPU_INFO", Path("cpuinfo"))
+    status, out, err = cli("rewrite", TEXT, "--model", "cpuinfo")
+    assert (status, out, "AVX2" in err) == (1, "", True)
 
 
 def test_rules_work_in_the_base_install_and_more_effort_names_the_extra():

@@ -84,9 +84,19 @@ def build_rewriter(args: argparse.Namespace, guard: "Guard | None" = None) -> "R
         if flag in flags:
             choices.pop(displaced, None)
     choices |= flags
-    choices["mine"] = [read_text_file(Path(str(path)).expanduser()) for path in choices.get("mine", ())]
+    choices["mine"] = [_read_own_writing(str(path)) for path in choices.get("mine", ())]
     # Consent is a flag only: a settings file that came with a folder must not be able to give it.
     return Rewriter(**choices, allow_remote=args.allow_remote, guard=guard)
+
+
+def _read_own_writing(name: str) -> str:
+    # --mine takes every argument after it, so this may be the user's text, which an error must not quote.
+    if " " in name and not os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113  (Path raises on a long name)
+        raise InputError("a file of --mine does not exist. If you meant it as the text, put that before --mine")
+    text = read_text_file(Path(name).expanduser())
+    if not text.strip():
+        raise InputError(f"{name}, a file of --mine, is empty")
+    return text
 
 
 def _from_environment() -> dict[str, Any]:
@@ -132,6 +142,8 @@ def _rewrite(args: argparse.Namespace) -> None:
         result = rewriter.rewrite(text, keep=args.keep, redaction=settings.redaction, vault=vault, progress=progress)
     risks = None
     if args.explain and rewriter.uses_model:
+        if sys.stderr.isatty():
+            print("Measuring what can be inferred about the author...", file=sys.stderr)
         before, after = (" ".join(pair[side] for pair in result.pairs) for side in (0, 1))
         risks = rewriter.attribute_risk(before), rewriter.attribute_risk(after)
     if args.explain:

@@ -46,9 +46,17 @@ class SentenceEncoder:
     def _load(name: str) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        if not Path(name).is_dir():
+        def load(offline: bool) -> Any:
+            model = SentenceTransformer(name, local_files_only=offline)
+            if hasattr(model.tokenizer, "all_special_ids"):  # A static embedding has another kind.
+                hub.require_vocabulary(model.tokenizer)
+            return model
+
+        if Path(name).expanduser().is_dir():
+            name = str(Path(name).expanduser())
+        else:
             hub.require_hub_id(name)
-        return hub.load_cached_first(name, lambda offline: SentenceTransformer(name, local_files_only=offline))
+        return hub.load_cached_first(name, load)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         parts = [windows(text, _WINDOW) for text in texts]

@@ -1,9 +1,10 @@
 """Finds a model's files: in a folder, in the local cache, or, once, on the Hugging Face hub."""
 
+import errno
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from reticent.errors import InputError, ReticentError, require_extra
 
@@ -57,6 +58,12 @@ def load_cached_first(model: str, load: Callable[[bool], _Loaded]) -> _Loaded:
         return load(False)
     except Exception as error:
         raise download_error(model, error) from error
+
+
+def require_vocabulary(tokenizer: Any) -> None:
+    """Call this inside `load`. Without its files, as after a broken download, Transformers makes an empty tokenizer."""
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
+        raise FileNotFoundError(errno.ENOENT, "it has no tokenizer")
 
 
 def download_error(model: str, error: Exception) -> ReticentError:

@@ -109,8 +109,13 @@ class Rewriter:
         check_text(text)
         text = clean_characters(text)
         keep = [clean_characters(item) for item in ([keep] if isinstance(keep, str) else keep)]
-        types = [item for item in keep if item in self._guard._settings.known_types]
-        values = [item for item in keep if item not in types and item.strip()]
+        types, values = [], []
+        for item in filter(str.strip, keep):
+            names = [name.strip() for name in item.split(",")]  # as in --allow DATE,LOCATION
+            if all(name in self._guard._settings.known_types for name in names):
+                types += names
+            else:
+                values.append(item)
         minimized = self._guard.minimize(text, vault=vault, allow=types, never_hide=values, redaction=redaction)
         return self.rewrite_minimized(text, minimized, keep=values, progress=progress)
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import random
+import re
 import threading
 from contextlib import suppress
 from functools import cache
@@ -17,6 +18,7 @@ from reticent.style.engines.steering import Steering
 
 _CONTEXT = 1024  # the instructions, one piece and its answer
 _TOP_K = 20
+_CPU_INFO = Path("/proc/cpuinfo")
 
 
 class LlamaCppEngine:
@@ -24,6 +26,7 @@ class LlamaCppEngine:
 
     def __init__(self, path: Path, threads: int | None = None) -> None:
         require_extra("rewrite", "cyllama")
+        _require_avx2()
         from cyllama.llama import llama_cpp as llama
 
         llama.disable_logging()
@@ -142,6 +145,14 @@ class LlamaCppEngine:
             return str(self._vocabulary.token_to_piece(token, 0, False))
         except UnicodeDecodeError:  # part of a character
             return "\N{REPLACEMENT CHARACTER}"
+
+
+def _require_avx2() -> None:
+    """The x86 wheel is built for AVX2. Without it, as on some virtual machines, the process would die of SIGILL."""
+    with suppress(OSError):
+        flags = re.search(r"^flags\s*:(.*)", _CPU_INFO.read_text(), re.MULTILINE)  # Only x86 has this line.
+        if flags and "avx2" not in flags[1].split():
+            raise ReticentError("the embedded engine needs a CPU with AVX2. Use --endpoint or --engine transformers")
 
 
 def _default_threads() -> int:

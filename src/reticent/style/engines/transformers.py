@@ -34,8 +34,11 @@ class TransformersEngine:
 
         def load(offline: bool) -> tuple[Any, Any]:
             options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
-            network = AutoModelForCausalLM.from_pretrained(base, dtype=precision, use_safetensors=True, **options)
-            return AutoTokenizer.from_pretrained(base, **options), network
+            tokenizer = AutoTokenizer.from_pretrained(base, **options)
+            hub.require_vocabulary(tokenizer)
+            return tokenizer, AutoModelForCausalLM.from_pretrained(
+                base, dtype=precision, use_safetensors=True, **options
+            )
 
         self._tokenizer, network = hub.load_cached_first(base, load)
         if not self._tokenizer.chat_template:
