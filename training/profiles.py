@@ -44,5 +44,7 @@ def profiles(per_task: int, rng: random.Random) -> Iterator[Marked]:
         unneeded = [facet for facet in clauses if facet not in needed + unclear]
         for task in tasks.split(" | ") * per_task:
             chosen = rng.sample(needed, min(len(needed), rng.randint(1, 3))) + rng.sample(unneeded, rng.randint(2, 4))
+            if "name" in unneeded and "name" not in chosen and rng.random() < 0.5:
+                chosen.append("name")  # errands all need it, so it takes many examples of where it is not
             rng.shuffle(chosen)
             yield _text([(rng.choice(clauses[facet]), facet in needed) for facet in chosen], task, values, rng)

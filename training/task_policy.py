@@ -27,14 +27,19 @@ from training.tagger.values import Values
 
 CONFIG = Config(
     algorithm="grpo",
-    num_iters=700,
+    num_iters=2500,
+    passes=1,
+    hidden=128,
     batch_size=256,
     learning_rate=3e-3,
-    entropy_weight=0.1,
+    entropy_weight=0.3,
     weights={"task": (0.6, 0.4)},
 )
 # Everyday requests that need nothing personal, to pair with any text.
 _IMPERSONAL = ("small_talk", "meta", "out_of_scope")
+# Those that may need a place or a diet, but never someone's name or number.
+_ANONYMOUS = (*_IMPERSONAL, "kitchen_and_dining", "auto_and_commute", "utility", "home", "travel")
+_ERRAND = re.compile(r"reserv|book|order|schedul|call|text|phone|name|luggage|rent|uber|notif|share|alert")
 
 
 def capid_case(row: Row) -> Marked:
@@ -102,16 +107,21 @@ def _with_contact_details(case: Marked, values: Values, rng: random.Random) -> M
 def training_cases(data: Path, rng: random.Random) -> list[tuple[Marked, float]]:
     errands = written_cases([TEXTS / "posts-errands.txt"], rng)
     posts = written_cases([path for path in TEXTS.glob("posts-*.txt") if "errands" not in path.name], rng)
-    cases = [(capid_case(row), 1.0) for row in read_rows(data / "context/capid.train.jsonl")]
+    questions = [capid_case(row) for row in read_rows(data / "context/capid.train.jsonl")]
+    cases = [(case, 1.0) for case in questions]
     cases += [(cirl_case(row), 1.5) for row in read_rows(data / "context/cirl.train.jsonl")]
     cases += [(case, 1.5) for case in errands + posts]
-    cases += [(case, 0.6) for case in profiles(5, rng)]
+    cases += [(case, 0.6) for case in profiles(6, rng)]
     values = Values(rng)
     cases += [(_with_contact_details(case, values, rng), 0.4) for case in posts]
     # People also ask inside the text itself.
     cases += [(replace(case, text=f"{case.text} {case.task}"), 0.6) for case in posts]
-    requests = [row["text"] for row in read_rows(data / "domains/clinc150.train.jsonl") if row["domain"] in _IMPERSONAL]
-    requests = [text for text in requests if not re.search(r"\b(?:my|me|i|name)\b", text)]
+    rows = read_rows(data / "domains/clinc150.train.jsonl")
+    anonymous = [r["text"] for r in rows if r["domain"] in _ANONYMOUS and not _ERRAND.search(r["intent"] + r["text"])]
+    for task in rng.sample(anonymous, 900) + [case.task for case in rng.sample(questions, 300)]:
+        opening = render("I'm <<NAME>>.", values.fill, rng)
+        cases.append((_with_contact_details(replace(opening, task=task), values, rng), 0.4))
+    requests = [r["text"] for r in rows if r["domain"] in _IMPERSONAL and not re.search(r"\b(?:my|me|i)\b", r["text"])]
     for case in rng.sample(posts, 300):
         unneeded = [mark._replace(needed=False) for mark in case.marks]
         cases.append((_with_contact_details(Marked(case.text, unneeded, rng.choice(requests)), values, rng), 0.3))

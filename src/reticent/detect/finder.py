@@ -60,7 +60,9 @@ class Finder:
         check_text(source)
         plain = PlainText(source)
         text = plain.text
-        findings = self._first_findings(text) + (match_whole_field(text, field_name) if field_name else [])
+        whole = match_whole_field(text, field_name) if field_name else []
+        is_settled = any(rank <= Rank.FIELD for rank, _ in whole)  # nothing is left for the tagger to find
+        findings = self._first_findings(text, use_tagger=not is_settled) + whole
         findings = [
             found
             for found in findings
@@ -69,8 +71,8 @@ class Finder:
         spans = self._without_never_hidden(text, self._with_mentions(text, findings, known))
         return _in_source(plain, spans)
 
-    def _first_findings(self, text: str) -> Findings:
-        entities, traits = tag(text, self_descriptions=bool(self.optional))
+    def _first_findings(self, text: str, use_tagger: bool) -> Findings:
+        entities, traits = tag(text, self_descriptions=bool(self.optional)) if use_tagger else ([], [])
         findings = [*match_rules(text), *match_fields(text, details="DETAIL" in self.optional)]
         findings += [(Rank.TAGGER, span) for span in tidied(text, entities)]
         birth_dates = [span for span in entities if span.type == "DOB"]

@@ -44,12 +44,13 @@ _TOPICS = {
 }
 _FIELD = re.compile(r"""(?:^|\n|[{,] ?(?=["']))[ \t*"'-]*([A-Za-z][\w '/#-]{0,40}?)["'*]*: [^\n]*$""")
 _REACH = 240  # characters on either side that can count as a span's surroundings
-_TASK, _SPAN, _BEFORE, _TEXT = 48, 32, 24, 16  # how many leading dimensions of each vector the state holds
+_SPAN, _PRODUCT, _BEFORE, _TEXT = 96, 48, 24, 32  # how many leading dimensions of each vector the state holds
 
 
 @dataclass(frozen=True)
 class Task:
-    vector: Floats
+    sentence: Floats
+    vector: Floats  # the same, in the space of the word vectors
     words: Floats
     pieces: frozenset[int]
     asks: bool
@@ -62,7 +63,8 @@ def read_task(task: str) -> Task:
     asks = "?" in task or bool(
         re.match(r"(?i)\s*(?:what|where|when|how|why|who|which|is|am|are|should|can|do|does|any)\b", task)
     )
-    return Task(shortened(embed(task)), word_vectors(ids), frozenset(ids), asks)
+    sentence = embed(task)
+    return Task(sentence, shortened(sentence), word_vectors(ids), frozenset(ids), asks)
 
 
 def _words(text: str) -> Floats:
@@ -87,7 +89,6 @@ def _type_and_task(kind: str, task: Task) -> list[float]:
         np.log1p(len(task.words)) / 3,
         3 * float(topic @ task.vector),
         2 * _closest(topic[None], task.words),
-        *(3 * task.vector[:_TASK]),
     ]
 
 
@@ -152,12 +153,15 @@ def states(text: str, spans: Sequence[Span], task: Task, field: str | None = Non
                 3 * gist @ task.vector,
             ]
         )
-        vectors.append(np.concatenate([value[:_SPAN], lead[:_BEFORE], gist[:_TEXT]]))
+        vectors.append(
+            np.concatenate([value[:_SPAN], 6 * (value * task.vector)[:_PRODUCT], lead[:_BEFORE], gist[:_TEXT]])
+        )
     measures = np.array(local, np.float32)
     relative = 1.5 * (measures[:, :8] - measures[:, :8].mean(axis=0))  # how a span stands among the others
     prose = np.hstack([measures, relative, 3 * np.array(vectors)])
     prose[[span.type in DIRECT_IDENTIFIERS for span in spans]] = 0
-    rows = np.hstack([np.array(general), np.array(known), prose]).astype(np.float32)
+    trusted = np.hstack([np.array(general), np.tile(5 * task.sentence, (len(spans), 1))])
+    rows = np.hstack([trusted, np.array(known), prose]).astype(np.float32)
     blind = rows.copy()
-    blind[:, len(general[0]) :] = 0
+    blind[:, trusted.shape[1] :] = 0
     return States(rows, blind)

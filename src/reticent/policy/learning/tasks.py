@@ -17,7 +17,8 @@ from .networks import Encoder, PerType
 from .reward import group_rewards, score
 from .training import repeatable
 
-_NOISE = 0.25  # added to the state in training, since there are few tasks for its size
+_NOISE = 0.3  # added to the state in training, since there are few tasks for its size
+_NOISE_ROWS = 20_000  # each batch takes a slice, since fresh noise would cost as much as the update
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,16 @@ def train_for_tasks(episodes: Sequence[Episode], config: Config, supervised: boo
     frequencies = torch.tensor([episode.frequency for episode in episodes])
     with repeatable(config.seed):
         network = TaskNetwork(states[0].shape[1], config)
-        optimiser = torch.optim.AdamW(network.parameters(), config.learning_rate, weight_decay=0.1)
+        optimiser = torch.optim.AdamW(network.parameters(), config.learning_rate, weight_decay=0.3)
+        noise = _NOISE * torch.randn(_NOISE_ROWS + config.batch_size * max(map(len, states)), states[0].shape[1])
         for iteration in range(config.num_iters):
             optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - iteration / config.num_iters)
             drawn = torch.multinomial(frequencies, config.batch_size, replacement=True).tolist()
             rows = torch.cat([states[index] for index in drawn])
             needed = pad_sequence([labels[index] for index in drawn], batch_first=True, padding_value=-1)
             present, needed = (needed >= 0).float(), needed.clamp(min=0)
-            policy = partial(network, rows + _NOISE * torch.randn_like(rows), present)
+            first = int(torch.randint(_NOISE_ROWS, ()))
+            policy = partial(network, rows + noise[first : first + len(rows)], present)
             if supervised:
                 weights = present + needed * (present.sum() / needed.sum() - 2)  # both classes count alike
                 optimiser.zero_grad()
