@@ -1,7 +1,7 @@
 """Figures for `reticent batch`: python -m benchmarks.batch DATA_FOLDER PART [--presidio PYTHON] [--rows N]
 
-The rows are an id and a short text from the public sets in DATA_FOLDER/spans. No two texts are alike, so no cache
-helps. Every run is a whole command, from process start. PYTHON is an interpreter that has Presidio. Linux only.
+The rows are an id and a short text from the public sets in DATA_FOLDER/spans. Every run is a whole command, from
+process start. PYTHON is an interpreter that has Presidio. Linux only.
 """
 
 import argparse
@@ -110,9 +110,10 @@ def run_presidio(python: str, source: Path, batch_size: int, processes: int, cop
 
 
 def throughput(data: Path, presidio: str, rows: int = 20_000) -> dict[str, float]:
-    """Rows a second on two cores. Presidio only detects, at the best of its settings for a tenth of the rows.
+    """Rows a second on two cores. No two texts are alike, so no cache helps.
 
-    Its `n_process` spreads only spaCy's share, so it is also run as two copies, each on half of the rows.
+    Presidio only detects, at the best of its settings for a tenth of the rows. Its `n_process` spreads only spaCy's
+    share, so it is also run as two copies, each on half of the rows.
     """
     texts, presidio = short_texts(data, rows), str(Path(presidio).absolute())
     with scratch() as folder:
@@ -133,21 +134,26 @@ def throughput(data: Path, presidio: str, rows: int = 20_000) -> dict[str, float
     return rates
 
 
-def scaling(data: Path, rows: int = 20_000) -> None:
-    """A tenth of the rows, then all, in one process."""
-    texts = short_texts(data, rows)
-    for suffix in ("csv", "jsonl.gz", "parquet", "txt"):
+def scaling(data: Path, rows: int = 100_000) -> None:
+    """A tenth of the rows, then all, in one process.
+
+    Only every 50th row has a text of its own, so that the tagger's time does not hide how the rest grows. A text file
+    has no cells that could repeat, and gets a twentieth of the rows.
+    """
+    own = short_texts(data, rows // 20)
+    mixed = [own[n // 50] if n % 50 == 0 else "The parcel is late again, please look into it." for n in range(rows)]
+    for suffix, texts in (("csv", mixed), ("jsonl.gz", mixed), ("parquet", mixed), ("txt", own)):
         with scratch() as folder:
             few, all_ = (
                 run_batch(write_rows(folder / f"rows.{suffix}", texts[:size]), "--workers", 1)
-                for size in (rows // 10, rows)
+                for size in (len(texts) // 10, len(texts))
             )
         pairs = [(few[key], all_[key], unit) for key, unit in (("cpu", "CPU s"), ("megabytes", "MB"))]
         figures = (f"{small:.1f} -> {large:.1f} {unit} ({large / small:.2f} times)" for small, large, unit in pairs)
         print(f"{suffix:10}", *figures, sep="  ", flush=True)
 
 
-def ray(data: Path, rows: int = 3_000) -> None:
+def ray(data: Path, rows: int = 2_000) -> None:
     """The local runner, Ray started by the command, and a cluster of two nodes on loopback."""
     with scratch() as folder:
         source = write_rows(folder / "rows.csv", short_texts(data, rows))
@@ -164,7 +170,7 @@ def ray(data: Path, rows: int = 3_000) -> None:
             compare("two nodes", cluster.stdout.readline().strip())
 
 
-def kills(data: Path, rows: int = 1_000) -> None:
+def kills(data: Path, rows: int = 300) -> None:
     """SIGKILL for a job and its workers, 20 times. After each, the output must be absent or an unbroken run's."""
     rng, texts, killed, faults = random.Random(0), short_texts(data, rows), 0, 0
     with scratch() as folder:

@@ -15,6 +15,7 @@ import pytest
 from reticent import Vault
 from reticent.files import journal, minimize_file
 from reticent.files.cleaner import Cleaner
+from reticent.files.repeats import Repeats
 
 PEOPLE = "id,email,phone\n1,ana@example.org,5550198\n2,ana@example.org,5550199\n"
 
@@ -284,3 +285,18 @@ def test_rows_wait_for_an_endpoint_together_and_keep_their_order(cleaned, monkey
     rows = "".join(f"{n},the parcel is {'very ' * n}late\n" for n in range(16))
     output = cleaned("in.csv", "id,text\n" + rows, "--rewrite", "--endpoint", "http://localhost/v1", "--workers", 8)
     assert output == "id,text\n" + rows.upper()
+
+
+@pytest.mark.parametrize("options", [{"redaction": "keyed"}, {"redaction": "mask", "context": "shop"}])
+def test_a_repeated_value_gets_what_the_guard_would_give_it_in_its_row(options, guard):
+    rows = [
+        [("Mail ana@example.org", None), ("it is qzx", None), ("Chicago", "city")],
+        [("Qzx", "surname"), ("it is qzx", None), ("Mail ana@example.org", None)],
+        [("Chicago", "surname"), ("Chicago", "city"), ("it is qzx", None)],
+    ]
+    repeats = Repeats(guard, options)
+    for row in rows * 2:
+        ours, theirs = Vault(key=b"k" * 32), Vault(key=b"k" * 32)
+        expected = [guard.minimize(text, vault=theirs, field=hint, **options).text for text, hint in row]
+        assert [repeats.minimize(text, hint, ours).text for text, hint in row] == expected
+        assert ours.restore(expected[0]) == theirs.restore(expected[0])

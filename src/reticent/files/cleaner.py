@@ -10,7 +10,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ..detect.finder import OPTIONAL_TYPES
-from ..detect.plain import plain
 from ..detect.spans import DIRECT_IDENTIFIERS, TYPES
 from ..errors import InputError
 from ..guard import Guard, Result
@@ -21,6 +20,7 @@ from ..settings import as_list
 from . import names
 from .bare import BareValues, is_american_phone, is_bare, is_random_id
 from .records import Field, Record, Role
+from .repeats import Repeats, mentions
 from .summary import FOREIGN, HIDDEN, LEFT, NOT_REWRITTEN, REMOVED, SHARED, UNPICKED, Tally
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Cleaner:
         self._options = dict(choices.minimize)
         guard.minimize("", vault=Vault(key=choices.key), **self._options)  # a wrong option is not a row's fault
         self._bare = BareValues(guard, self._options)
-        self._nothing_in: set[tuple[str, str | None]] = set()
+        self._repeats = Repeats(guard, self._options)
         self._is_personal_label = lru_cache(_CACHED)(self._judge_label)
         self._column = lru_cache(_CACHED)(self._name_column)
 
@@ -114,7 +114,7 @@ class Cleaner:
         for index, result in sorted(results.items()):
             found = fields[index]
             # A name found further on may stand unrecognised in an earlier field.
-            if known_at[index] < len(ledger.entries) and _mentions(ledger, result.text if result else found.text):
+            if known_at[index] < len(ledger.entries) and mentions(ledger, result.text if result else found.text):
                 result = self._examine(found, hints[index], vault, Counter())
             self._note(outcome, index, found, result)
             text = result.text if result else found.text
@@ -153,7 +153,7 @@ class Cleaner:
         if not any(map(str.isalnum, text)) or ("[" in text and self._is_hidden_already(text)):
             return None
         if found.role == Role.LABEL:
-            is_personal = self._is_personal_label(text) or (not names.is_plain_label(text) and _mentions(ledger, text))
+            is_personal = self._is_personal_label(text) or (not names.is_plain_label(text) and mentions(ledger, text))
             return self._minimize(text, hint, vault) if is_personal else None
         if found.role == Role.NOTE and not hint and found.place == "header" and names.is_plain_label(text):
             return None
@@ -173,17 +173,8 @@ class Cleaner:
         return [decision.span for decision in result.decisions] if result else []
 
     def _minimize(self, text: str, hint: str | None, vault: Vault) -> Result | None:
-        # Most columns repeat a few words. What held nothing once can hold only a value that this row has hidden.
-        if (text, hint) in self._nothing_in and not _mentions(ledger_of(vault), text):
-            return None
-        result = self._guard.minimize(text, vault=vault, field=hint, **self._options)
-        if result.decisions or result.warnings or result.text != text:
-            return result
-        if len(text) <= 200 and not re.search(r"[0-9a-fA-F]{16}", text):
-            if len(self._nothing_in) >= _CACHED:
-                self._nothing_in.clear()
-            self._nothing_in.add((text, hint))
-        return None
+        result = self._repeats.minimize(text, hint, vault)
+        return result if result.decisions or result.warnings or result.text != text else None
 
     def _is_hidden_already(self, text: str) -> bool:
         known = self._guard._settings.known_types
@@ -244,10 +235,6 @@ class Cleaner:
 
 def _is_header(found: Field) -> bool:
     return found.role == Role.LABEL and found.place == "header"
-
-
-def _mentions(ledger: Ledger, text: str) -> bool:
-    return bool(ledger.entries) and any(ledger.mentions.find(plain(PLACEHOLDER.sub(" ", text))))
 
 
 def _is_prose(found: Field, hint: str | None) -> bool:
