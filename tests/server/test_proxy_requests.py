@@ -60,7 +60,7 @@ PLACES = {
     "thinking-from-the-user": (MESSAGES, block(type="thinking", thinking=SAID, signature="c2ln")),
     "unknown-part": (CHAT, {"messages": [user([{"type": "novelty", "body": SAID}])]}),
     "instructions": (RESPONSES, {"instructions": SAID, "input": SAID}),
-    "variables": (RESPONSES, {"input": "Hi", "prompt": {"id": "p", "variables": {"name": MAIL}}}),
+    "variables": (RESPONSES, {"input": "Hi", "prompt": {"id": "p", "variables": {"name": MAIL, "signature": MAIL}}}),
     "input-parts": (RESPONSES, {"input": [user(text("input_text")), assistant(text("output_text"))]}),
     "function-call": (RESPONSES, item(type="function_call", call_id="c", name="f", arguments=ARGUMENTS)),
     "function-output": (RESPONSES, item(type="function_call_output", call_id="c", output=text("input_text"))),
@@ -119,6 +119,24 @@ def test_a_request_without_personal_data_arrives_unchanged(server, provider):
     }
     server.http.post(CHAT, json=body)
     assert provider.last.body == body
+
+
+def test_encrypted_content_and_ids_pass_untouched(server, provider):
+    sealed = "gAAAAB4155550198xQ7" * 40
+    call = {
+        "type": "tool_use",
+        "id": "toolu_1",
+        "name": "f",
+        "input": {},
+        "caller": {"tool_id": "srvtoolu_01A09q90qw90lq"},
+    }
+    found = {"type": "web_search_tool_result", "content": [{"type": "web_search_result", "encrypted_content": sealed}]}
+    for path, body in (
+        (RESPONSES, item(type="reasoning", id="rs_4155550198", summary=[], encrypted_content=sealed)),
+        (MESSAGES, {"messages": [assistant([{"type": "redacted_thinking", "data": sealed}, found, call]), user("Hi")]}),
+    ):
+        assert server.http.post(path, json=body).is_success
+        assert provider.last.body == body
 
 
 def test_an_object_without_a_type_has_no_protocol_fields(server, provider):

@@ -134,7 +134,8 @@ class RequestMinimizer:
 
     def _field(self, key: str, value: Any, source: Source, is_known: bool = True) -> Any:
         """`is_known` is false inside a field that the APIs do not have, where "id" or "name" could mean anything."""
-        if key in ENCRYPTED and isinstance(value, str) and " " not in value:
+        is_providers = source is Source.MODEL or (is_known and key != "signature")  # a letter has a signature too
+        if key in ENCRYPTED and is_providers and isinstance(value, str) and " " not in value:
             return value
         if key == "tool_changes" and source is Source.MODEL:
             return value
