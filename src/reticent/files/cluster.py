@@ -92,6 +92,9 @@ def check_address(address: str) -> None:
 @contextmanager
 def _joined(address: str, cpus: int | None) -> Iterator[None]:
     os.environ.update(_NO_REPORTS)
+    os.environ.setdefault(
+        "RAY_BACKEND_LOG_LEVEL", "fatal"
+    )  # or every job prints an "error" about Ray Data's own actors
     if address == "local" or address.startswith(("127.", "localhost:")):
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: use loopback, and look up no route
     import ray

@@ -63,7 +63,8 @@ class Location:
         """File, Directory or NotFound."""
         if self.local:
             return "Directory" if self.local.is_dir() else "File" if self.local.exists() else "NotFound"
-        return str(self._system.get_file_info(self._remote).type.name)
+        with self._reaching():
+            return str(self._system.get_file_info(self._remote).type.name)
 
     def overlaps(self, other: "Location") -> bool:
         """Whether the two are one, or one lies in the other."""
@@ -93,7 +94,8 @@ class Location:
         if self._system:
             from pyarrow import fs
 
-            listed = self._system.get_file_info(fs.FileSelector(self._remote, recursive=True))
+            with self._reaching():
+                listed = self._system.get_file_info(fs.FileSelector(self._remote, recursive=True))
             yield from (posixpath.relpath(entry.path, self._remote) for entry in listed if entry.is_file)
             return
         assert self.local
@@ -119,11 +121,29 @@ class Location:
                 (self.local / name).parent.mkdir(parents=True, exist_ok=True)
                 file.replace(self.local / name)
                 continue
-            target = posixpath.normpath(posixpath.join(self._remote, name))
-            self._system.create_dir(posixpath.dirname(target))
-            with file.open("rb") as data, self._system.open_output_stream(target + _STAGING, None) as upload:
-                shutil.copyfileobj(data, upload)
-            self._system.move(target + _STAGING, target)
+            with self._reaching():
+                self._upload(file, posixpath.normpath(posixpath.join(self._remote, name)))
+
+    def _upload(self, file: Path, target: str) -> None:
+        from pyarrow import fs
+
+        if self._system.type_name in ("s3", "gcs"):  # an object appears only when whole, and a large one cannot move
+            fs.copy_files(
+                str(file), target, source_filesystem=fs.LocalFileSystem(), destination_filesystem=self._system
+            )
+            return
+        self._system.create_dir(posixpath.dirname(target))
+        with file.open("rb") as data, self._system.open_output_stream(target + _STAGING, None) as upload:
+            shutil.copyfileobj(data, upload)
+        self._system.move(target + _STAGING, target)
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        """Arrow's errors have their cause, such as a refused key, only in their text."""
+        try:
+            yield
+        except OSError as error:
+            raise ReticentError(f"cannot use {self.name}: {' '.join(str(error).split())[:300]}") from None
 
 
 class Staging:
