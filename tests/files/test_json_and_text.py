@@ -18,6 +18,7 @@ import pytest
         pytest.param('{"t": "ana\\u0040example.org"}', '{"t": "<EMAIL>"}', id="escaped"),
         pytest.param('{"user": "how do I sort a list?"}', None, id="speech"),
         pytest.param('{"function": {"name": "get_weather"}}', None, id="tool"),
+        pytest.param('{"content": "03/14/1992"}', '{"content": "<DATE>"}', id="an-answer-that-is-only-a-date"),
         pytest.param('{"role": "tool", "name": "get_weather"}', None, id="tool-turn"),
         pytest.param('[{"sender": "user"}, {"sender": "Bot"}]', None, id="sides-of-a-chat"),
         pytest.param('{"has_phone": "yes", "created_by": 42}', None, id="flag-and-key"),

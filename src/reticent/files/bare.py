@@ -12,7 +12,7 @@ from ..detect.rules.dates import MONTH
 from ..detect.rules.rule import HARMLESS, digits_of
 from ..guard import Guard
 from ..redact.ledger import Ledger
-from .names import is_coordinate, is_id_column, is_impersonal
+from .names import is_coordinate, is_free_text, is_id_column, is_impersonal
 from .records import Field, Role
 
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm])? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?(?: \([A-Z]{3,4}\))?"
@@ -73,7 +73,7 @@ class BareValues:
         if self.is_users_own(text) or (len(text) > 6 and ledger.mentions.knows(plain(text))):
             return True
         # Without a column's name, nothing says that a date is not a birthday or that a code is not a passport's.
-        is_unnamed = not column and (found.role != Role.NOTE or found.place != "headers")
+        is_unnamed = is_free_text(column) if column else found.role != Role.NOTE or found.place != "headers"
         if _DATE.fullmatch(text):
             return True if self._hide_dates or is_unnamed else "dates"
         if self.by_rule(text, column):

@@ -38,6 +38,7 @@ _HOME = re.compile(
 _SPEAKER = re.compile(rf"{_WHO}|user|e ?mail")
 _TURNS = frozenset("user assistant system bot chatbot agent customer human ai gpt model tool support".split())
 _FLAG = re.compile(r"(?:is|has|was|uses?|wants|allows?) .*(?:phone|mobile|mail|password|address|ssn|card|name)$")
+_FREE_TEXT = re.compile(r"\b(?:text|message|content|body|comment|note|reply|answer|response|prompt|utterance)s?$")
 PLAIN = "text"  # a hint that says nothing, in place of a name that would mislead
 _PLURAL = re.compile(r"(?:phone|number|mobile|mail|name|ssn|iban)s$|(?<=address)es$")
 _NUMERIC = ("PHONE", "SSN", "DOB", "ID", "CREDIT_CARD", "IBAN", "ADDRESS")
@@ -84,6 +85,11 @@ def is_impersonal(name: str) -> bool:
 
 def is_id_column(name: str) -> bool:
     return _words(name).rpartition(" ")[2] in ("id", "ids", "uuid")
+
+
+def is_free_text(name: str) -> bool:
+    """In such a column a lone number or date may be the answer to "What is your account number?"."""
+    return bool(_FREE_TEXT.search(_words(name)))
 
 
 def is_coordinate(name: str) -> bool:
