@@ -8,6 +8,7 @@ from training.markup import TEXTS, Marked, render
 from training.tagger.lexicon import lines
 from training.tagger.values import Values
 
+_COMMON = ("name", "job", "place")
 _JOINTS = (", ", " and ", ", and ", ". ", ". ", ". Also ", "\n")
 
 
@@ -24,12 +25,27 @@ def _shortened(clause: str, rng: random.Random) -> str:
     return clause.removeprefix("I'm ").removeprefix("I live ") if rng.random() < 0.5 else clause
 
 
-def _text(parts: list[tuple[str, bool]], task: str, values: Values, rng: random.Random) -> Marked:
+def _parts(facets: list[str], clauses: dict[str, list[str]], rng: random.Random) -> Iterator[tuple[str, str, str]]:
+    """Each facet, the words before it, and its wording. Texts with a noun open as "I'm Kim, a gay chef in Leeds"."""
+    stacked = [name.removesuffix(" word") for name in clauses if name.removesuffix(" word") in facets and " " in name]
+    opening = "I'm a "
+    if not {"job", "sex"} & set(stacked):
+        stacked = []
+    elif "name" in facets:
+        yield "name", "", "I'm <<NAME>>"
+        facets, opening = [facet for facet in facets if facet != "name"], ", a "
+    for index, facet in enumerate(stacked):
+        yield facet, " " if index else opening, rng.choice(clauses[f"{facet} word"])
+    for index, facet in enumerate(facet for facet in facets if facet not in stacked):
+        joint, clause = rng.choice(_JOINTS) if index or stacked else "", rng.choice(clauses[facet])
+        yield facet, joint, _shortened(clause, rng) if joint == ", " else clause
+
+
+def _text(parts: Iterator[tuple[str, str, str]], needs: list[str], task: str, values: Values) -> Marked:
     values.new_text()
-    text, marks = "", []
-    for clause, needed in parts:
-        joint = rng.choice(_JOINTS) if text else ""
-        part = render(_shortened(clause, rng) if joint == ", " else clause, values.fill, rng)
+    text, marks, rng = "", [], values.rng
+    for facet, joint, clause in parts:
+        part, needed = render(clause, values.fill, rng), facet in needs
         text += joint
         marks += [m._replace(start=m.start + len(text), end=m.end + len(text), needed=needed) for m in part.marks]
         text += part.text
@@ -41,10 +57,10 @@ def profiles(per_task: int, rng: random.Random) -> Iterator[Marked]:
     for line in lines(TEXTS / "tasks.txt"):
         facets, _, tasks = line.partition(": ")
         needed, _, unclear = (part.split() for part in facets.partition("?"))
-        unneeded = [facet for facet in clauses if facet not in needed + unclear]
+        unneeded = [facet for facet in clauses if facet not in needed + unclear and " " not in facet]
         for task in tasks.split(" | ") * per_task:
-            chosen = rng.sample(needed, min(len(needed), rng.randint(1, 3))) + rng.sample(unneeded, rng.randint(2, 4))
-            if "name" in unneeded and "name" not in chosen and rng.random() < 0.5:
-                chosen.append("name")  # errands all need it, so it takes many examples of where it is not
+            chosen = rng.sample(needed, min(len(needed), rng.randint(1, 3))) + rng.sample(unneeded, rng.randint(1, 3))
+            # People mention these whatever they ask.
+            chosen += [facet for facet in _COMMON if facet in unneeded and facet not in chosen and rng.random() < 0.4]
             rng.shuffle(chosen)
-            yield _text([(rng.choice(clauses[facet]), facet in needed) for facet in chosen], task, values, rng)
+            yield _text(_parts(chosen, clauses, rng), needed, task, values)

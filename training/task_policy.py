@@ -27,13 +27,13 @@ from training.tagger.values import Values
 
 CONFIG = Config(
     algorithm="grpo",
-    num_iters=2500,
+    num_iters=4000,
     passes=1,
     hidden=128,
-    batch_size=256,
-    learning_rate=3e-3,
+    batch_size=128,
+    learning_rate=2e-3,
     entropy_weight=0.3,
-    weights={"task": (0.6, 0.4)},
+    weights={"task": (0.47, 0.53)},
 )
 # Everyday requests that need nothing personal, to pair with any text.
 _IMPERSONAL = ("small_talk", "meta", "out_of_scope")
@@ -111,7 +111,7 @@ def training_cases(data: Path, rng: random.Random) -> list[tuple[Marked, float]]
     cases = [(case, 1.0) for case in questions]
     cases += [(cirl_case(row), 1.5) for row in read_rows(data / "context/cirl.train.jsonl")]
     cases += [(case, 1.5) for case in errands + posts]
-    cases += [(case, 0.6) for case in profiles(6, rng)]
+    cases += [(case, 0.7) for case in profiles(8, rng)]
     values = Values(rng)
     cases += [(_with_contact_details(case, values, rng), 0.4) for case in posts]
     # People also ask inside the text itself.

@@ -9,7 +9,7 @@ from itertools import accumulate
 from ..errors import InputError
 from .custom import Detector, run_detector
 from .fields import match_fields, match_whole_field
-from .guesses import tidied
+from .guesses import tidied, without_verb
 from .mentions import Mentions
 from .overlap import resolve
 from .phrases import Phrases
@@ -77,7 +77,7 @@ class Finder:
         findings += [(Rank.TAGGER, span) for span in tidied(text, entities)]
         birth_dates = [span for span in entities if span.type == "DOB"]
         findings = [(rank, _refined(text, span, birth_dates)) for rank, span in findings]
-        findings += [(Rank.TRAIT, span) for span in traits]
+        findings += [(Rank.TRAIT, without_verb(text, span)) for span in traits]
         findings += [(Rank.USER, span) for detector in self.detectors for span in run_detector(detector, text)]
         findings += [(Rank.USER, Span(*found)) for phrases in self.always_hide for found in phrases.find(text)]
         return findings

@@ -15,6 +15,7 @@ _TOKEN_END = re.compile(r"(?:[_.-]?[A-Za-z0-9]){0,200}")
 _SECRET_END = re.compile(r"(?:[_.+/-]?[A-Za-z0-9!#$%*@^]){0,200}")
 _FILLER = re.compile(r"(?i)(?:(?:on|the|of|in|at|and|to|is|was|a|an|my|i|i'm|am|for|from)\b[ ,]*)+")
 _FILE_NAME = re.compile(r"(?i)\.(?:txt|pdf|docx?|xlsx?|csv|json|ya?ml|toml|log|py|js|ts|sh|md|html|png|jpe?g|zip)$")
+_MONEY_VERB = re.compile(r"(?i)(?:owe[sd]?|earn(?:s|ed|ing)?|mak(?:es?|ing)|made|spen[dt]s?|pays?|paid) (?=[$€£₹¥₦\d])")
 _SURE = 0.6
 
 
@@ -42,6 +43,12 @@ def tidied(text: str, spans: list[Span]) -> list[Span]:
             if s.score >= _SURE or evidence[value] >= 0.14 * places[value]
         ]
     return [_widened(text, span) for span in spans]
+
+
+def without_verb(text: str, span: Span) -> Span:
+    """The amount is the detail, and "I owe [FINANCE_1]" still reads as a sentence."""
+    verb = span.type == "FINANCE" and _MONEY_VERB.match(text, span.start, span.end)
+    return Span(verb.end(), span.end, span.type, span.score) if verb else span
 
 
 def is_plausible(kind: str, value: str, score: float) -> bool:

@@ -20,6 +20,7 @@ KIND = "task policy"
 SUBJECT = 0.95  # the probability for what the question is about
 # How close the nearest training task must be for the policy to be trusted at all, and to be trusted in full.
 _UNFAMILIAR, _FAMILIAR = 0.30, 0.42
+_CAUTION = 0.6  # in log-odds: sharing a direct identifier wrongly costs more than sharing another detail
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s.!?]))+[.!?]*")
 _ASKING = re.compile(
     r"(?i)\W{0,9}(?:(?:so|and|but|also|now|ok|hey|hi|please|pls),? ){0,4}(?:what|where|when|how|why|who|which|is|are|am"
@@ -85,8 +86,8 @@ class TaskPolicy:
     activation: str
     weights: Arrays
 
-    def _forward(self, rows: Floats) -> Floats:
-        return sigmoid(linear(self.weights, "share", encode(self.weights, self.activation, rows)))[:, 0]
+    def _log_odds(self, rows: Floats) -> Floats:
+        return linear(self.weights, "share", encode(self.weights, self.activation, rows))[:, 0]
 
     def familiarity(self, task: Task) -> float:
         """From 0, for a task unlike any in training, to 1."""
@@ -97,9 +98,9 @@ class TaskPolicy:
         read = read_task(task)
         state = states(text, spans, read, field)
         direct = np.array([span.type in DIRECT_IDENTIFIERS for span in spans])
-        needed = self._forward(state.rows)
-        needed[direct] = np.minimum(needed[direct], self._forward(state.blind[direct]))
-        needed *= self.familiarity(read)
+        odds = self._log_odds(state.rows)
+        odds[direct] = np.minimum(odds[direct], self._log_odds(state.blind[direct])) - _CAUTION
+        needed = sigmoid(odds) * self.familiarity(read)
         # One value gets one decision, or what is hidden in one place would stand in the clear in another.
         places = defaultdict(list)
         for index, span in enumerate(spans):

@@ -17,7 +17,8 @@ from .networks import Encoder, PerType
 from .reward import group_rewards, score
 from .training import repeatable
 
-_NOISE = 0.3  # added to the state in training, since there are few tasks for its size
+_NOISE = 0.25  # added to the state in training, since there are few tasks for its size
+_SAMPLES = 16  # actions drawn for each episode: they share one forward pass, and steady the gradient
 _NOISE_ROWS = 20_000  # each batch takes a slice, since fresh noise would cost as much as the update
 
 
@@ -42,19 +43,20 @@ class TaskNetwork(Encoder):
             return torch.zeros_like(present).masked_scatter(present.bool(), column)
 
         values = on_grid(self.value(hidden)).sum(1, keepdim=True) / present.sum(1, keepdim=True) if self.value else None
-        return PerType(on_grid(self.share(hidden)), present, values)
+        logits, present = on_grid(self.share(hidden)).repeat(_SAMPLES, 1), present.repeat(_SAMPLES, 1)
+        return PerType(logits, present, None if values is None else values.repeat(_SAMPLES, 1))
 
 
 def train_for_tasks(episodes: Sequence[Episode], config: Config, supervised: bool = False) -> Arrays:
     """`supervised` fits the same network to the labels instead, as a yardstick."""
-    alpha, beta = (np.full(config.batch_size, weight) for weight in config.weights_of("task"))
+    alpha, beta = (np.full(_SAMPLES * config.batch_size, weight) for weight in config.weights_of("task"))
     states, labels = (
         [torch.from_numpy(getattr(episode, part)) for episode in episodes] for part in ("states", "needed")
     )
     frequencies = torch.tensor([episode.frequency for episode in episodes])
     with repeatable(config.seed):
         network = TaskNetwork(states[0].shape[1], config)
-        optimiser = torch.optim.AdamW(network.parameters(), config.learning_rate, weight_decay=0.3)
+        optimiser = torch.optim.AdamW(network.parameters(), config.learning_rate, weight_decay=0.2)
         noise = _NOISE * torch.randn(_NOISE_ROWS + config.batch_size * max(map(len, states)), states[0].shape[1])
         for iteration in range(config.num_iters):
             optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - iteration / config.num_iters)
@@ -64,6 +66,7 @@ def train_for_tasks(episodes: Sequence[Episode], config: Config, supervised: boo
             present, needed = (needed >= 0).float(), needed.clamp(min=0)
             first = int(torch.randint(_NOISE_ROWS, ()))
             policy = partial(network, rows + noise[first : first + len(rows)], present)
+            present, needed = present.repeat(_SAMPLES, 1), needed.repeat(_SAMPLES, 1)
             if supervised:
                 weights = present + needed * (present.sum() / needed.sum() - 2)  # both classes count alike
                 optimiser.zero_grad()
