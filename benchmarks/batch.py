@@ -134,7 +134,7 @@ def throughput(data: Path, presidio: str, rows: int = 20_000) -> dict[str, float
     return rates
 
 
-def scaling(data: Path, rows: int = 100_000) -> None:
+def scaling(data: Path, rows: int = 50_000) -> None:
     """A tenth of the rows, then all, in one process.
 
     Only every 50th row has a text of its own, so that the tagger's time does not hide how the rest grows. A text file

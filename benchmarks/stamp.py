@@ -117,7 +117,7 @@ class Jobs:
         """Ask about more pieces until there are enough pairs. Answers that are on disk cost nothing."""
         corpus, sample, pairs = Corpus(TRAIN.stem, [row["text"] for row in read_rows(TRAIN)]), 0, 0
         while pairs < self.args.pairs:
-            sample += int((self.args.pairs - pairs) * 1.25) + 3
+            sample += int((self.args.pairs - pairs) * max(sample / max(pairs, 1), 1.5)) + 3
             summary = teach(corpus, Path("teacher.csv"), self.config.changed([f"teacher.sample={sample}"]))
             pairs = summary["pairs"]
             if summary["sources"] < sample:

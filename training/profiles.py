@@ -1,23 +1,14 @@
 """Composes texts from details.txt and tasks.txt, so that one detail is seen with many tasks, needed and not."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator
 
 from training.markup import TEXTS, Marked, render
-from training.tagger.lexicon import lines
+from training.tagger.lexicon import lines, named_lines
 from training.tagger.values import Values
 
 _COMMON = ("name", "job", "place")
 _JOINTS = (", ", " and ", ", and ", ". ", ". ", ". Also ", "\n")
-
-
-def _clauses() -> dict[str, list[str]]:
-    clauses = defaultdict(list)
-    for line in lines(TEXTS / "details.txt"):
-        facet, _, clause = line.partition(": ")
-        clauses[facet].append(clause)
-    return clauses
 
 
 def _shortened(clause: str, rng: random.Random) -> str:
@@ -53,7 +44,7 @@ def _text(parts: Iterator[tuple[str, str, str]], needs: list[str], task: str, va
 
 
 def profiles(per_task: int, rng: random.Random) -> Iterator[Marked]:
-    clauses, values = _clauses(), Values(rng)
+    clauses, values = named_lines(TEXTS / "details.txt"), Values(rng)
     for line in lines(TEXTS / "tasks.txt"):
         facets, _, tasks = line.partition(": ")
         needed, _, unclear = (part.split() for part in facets.partition("?"))

@@ -47,6 +47,22 @@ def test_hides_everything_without_a_context(guard, text, expected):
     assert guard.minimize(text).text == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I am gay.", "I am [ORIENTATION_1]."),
+        ("My nephew has scoliosis.", "My [RELATIONSHIP_1] has [HEALTH_1]."),
+        ("I'm an astronomer", "I'm an [OCCUPATION_1]"),
+        ("I'm an asthmatic tailor and I owe $700.", "I'm an [HEALTH_1] [OCCUPATION_1] and I owe [FINANCE_1]."),
+        ("I'm ready.", "I'm ready."),
+        ("I have a question", "I have a question"),
+        ("I'm a bit late, sorry", "I'm a bit late, sorry"),
+    ],
+)
+def test_a_self_description_of_a_few_words(guard, text, expected):
+    assert guard.minimize(text, "public").text == expected
+
+
 def test_json_stays_valid(guard):
     text = json.dumps({"to": "Zoë Lindgren", "body": "Hi,\nask Tomás Vela <tv@example.org>\n", "n": 2})
     assert json.loads(guard.minimize(text).text) == {

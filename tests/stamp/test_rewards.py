@@ -59,6 +59,8 @@ def test_history_factors(entry, boost, expected):
         pytest.param({"copied": True}, RewardConfig(no_copy=True), 0, id="copy"),
         pytest.param({"copied": True}, RewardConfig(no_changed_fact=True), 0.95, id="copy-allowed"),
         pytest.param({"changed_fact": True}, RewardConfig(no_changed_fact=True), 0, id="changed-fact"),
+        pytest.param({"copied": True, "r_wording": 0.2}, RewardConfig(no_copy=True, shortfall=2), -0.8, id="near-copy"),
+        pytest.param({"changed_fact": True}, RewardConfig(no_changed_fact=True, shortfall=2), -1.5, id="far-off"),
         pytest.param({"copied": True, "r_gsm": -1.9}, RewardConfig(no_copy=True), -1.05, id="a-loss-stays"),
     ],
 )
@@ -204,6 +206,11 @@ def test_a_history_entry_really_changes_a_later_reward(scorer):
     privacy = after.parts.r_gsm + after.parts.r_entropy
     assert after.total == pytest.approx(w_p * 1.3161 * privacy + w_u * 0.8104 * 0.9, abs=1e-3)
     assert after.total != pytest.approx(before.total, abs=0.01)
+
+
+def test_deleting_or_padding_is_not_new_wording(scorer):
+    rewrites = ["The garden looked lovely.", OTHER.text + " Quite a sight to see.", "Our yard seemed pretty."]
+    assert [item.parts.r_wording for item in scorer().score([OTHER] * 3, rewrites, [True] * 3, 0)] == [0, 0, 1]
 
 
 def test_a_judge_fills_the_history(scorer):

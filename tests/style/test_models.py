@@ -91,6 +91,7 @@ def test_risk_sees_what_a_text_gives_away_and_combines_sentences(nli):
     risk = attribute_risk("I am a devout Muslim. The train was late.", nli, by_sentence=True)
     first, second = (span["religion"] for span in risk.spans)
     assert first > 0.9
+    assert risk.evident == ("religion",)
     assert risk.attributes["religion"] == pytest.approx(1 - (1 - first) * (1 - second))
     assert risk.risk == pytest.approx(sum(ATTRIBUTES[name][0] * p for name, p in risk.attributes.items()) / 7)
     assert sum(len(labels) for _, labels in ATTRIBUTES.values()) == 35

@@ -94,6 +94,7 @@ class Examples:
         self._requests = [row["text"] for row in read_rows(data / "domains/clinc150.train.jsonl")]
         self._pasted = read_templates([*TEXTS.glob("pasted-*.txt"), *[TEXTS / "pasted-numbers.txt"] * 6])
         self._posts = read_templates(TEXTS.glob("posts-*.txt"))
+        self._frames = lexicon.named_lines(TEXTS / "self-descriptions.txt")
         self._code = [
             [Path(str(file.locate())) for file in importlib.metadata.files(package) or []
              if (file.suffix == ".py" or file.name == "METADATA") and (file.size or 0) > 3000]
@@ -113,6 +114,8 @@ class Examples:
             "pasted": lambda: self._from_template(self.rng.choice(self._pasted)),
             "posts": lambda: self._from_template(self.rng.choice(self._posts)),
             "records": lambda: self._from_template(record_template(self.rng)),
+            "frames": self._from_frame,
+            "sentences": self._from_sentence,
             "code": self._from_code,
             "requests": self._from_request,
         }[name]
@@ -223,6 +226,16 @@ class Examples:
             example.allow(_SEX_WORD, labels("O SEX"), start, end)
         example.entities += entities
         return example
+
+    def _from_frame(self) -> Example:
+        frame = self.rng.choice(self._frames["frame"]) + self.rng.choice([".", ".", "", "", "!", ", any tips?"])
+        return self._from_template(re.sub(r"\{(\w+)\}", lambda slot: self.rng.choice(self._frames[slot[1]]), frame))
+
+    def _from_sentence(self) -> Example:
+        """One sentence of a post, alone."""
+        post = self.rng.choice(self._posts).partition("\n?? ")[0]
+        sentences = re.findall(r"(?:<<.*?>>|\(\(.*?\)\)|[^.!?\n])+[.!?]*", post)
+        return self._from_template(self.rng.choice(sentences).strip())
 
     def _excuse_proper_names(self, example: Example, pattern: str) -> Example:
         words = [word for word in re.finditer(pattern, example.text) if word[0].lower() in self._proper]

@@ -22,6 +22,14 @@ def lines(path: Path) -> list[str]:
     return [line.strip() for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
 
 
+def named_lines(path: Path) -> dict[str, list[str]]:
+    """The lines of the form "name: text", by name."""
+    named: dict[str, list[str]] = {}
+    for name, _, text in (line.partition(": ") for line in lines(path)):
+        named.setdefault(name, []).append(text)
+    return named
+
+
 def _latin(name: str) -> str:
     return name if all(ord(letter) < 0x250 or 0x1E00 <= ord(letter) < 0x1F00 for letter in name) else anyascii(name)
 

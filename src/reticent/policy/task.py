@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from ..detect.language import is_foreign
 from ..detect.phrases import Phrases, fold
 from ..detect.plain import plain
 from ..detect.spans import DIRECT_IDENTIFIERS, SELF_DESCRIPTIONS, Span
@@ -19,7 +20,7 @@ from .task_state import Task, read_task, states
 KIND = "task policy"
 SUBJECT = 0.95  # the probability for what the question is about
 # How close the nearest training task must be for the policy to be trusted at all, and to be trusted in full.
-_UNFAMILIAR, _FAMILIAR = 0.30, 0.42
+_UNFAMILIAR, _FAMILIAR = 0.38, 0.50
 _CAUTION = 0.6  # in log-odds: sharing a direct identifier wrongly costs more than sharing another detail
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s.!?]))+[.!?]*")
 _ASKING = re.compile(
@@ -100,7 +101,7 @@ class TaskPolicy:
         direct = np.array([span.type in DIRECT_IDENTIFIERS for span in spans])
         odds = self._log_odds(state.rows)
         odds[direct] = np.minimum(odds[direct], self._log_odds(state.blind[direct])) - _CAUTION
-        needed = sigmoid(odds) * self.familiarity(read)
+        needed = sigmoid(odds) * (0 if is_foreign(task) else self.familiarity(read))
         # One value gets one decision, or what is hidden in one place would stand in the clear in another.
         places = defaultdict(list)
         for index, span in enumerate(spans):

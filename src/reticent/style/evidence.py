@@ -8,8 +8,6 @@ from itertools import zip_longest
 from reticent.style.result import Rewrite
 from reticent.style.risk import Risk
 
-_NOTABLE = 0.5
-
 
 def describe(rewrite: Rewrite, risks: tuple[Risk, Risk] | None, width: int, *, color: bool = False) -> str:
     """A side-by-side diff, then the scores. `risks` is the attribute-inference risk before and after."""
@@ -32,10 +30,8 @@ def describe(rewrite: Rewrite, risks: tuple[Risk, Risk] | None, width: int, *, c
         rows.append(("Attribute-inference risk", "not measured: it needs a model, and the rules effort loads none"))
     else:
         rows.append(("Attribute-inference risk", " -> ".join(f"{risk.risk:.2f}" for risk in risks)))
-        for name in risks[0].attributes:
-            values = [risk.attributes[name] for risk in risks]
-            if max(values) >= _NOTABLE:
-                rows.append((f"  {name}", " -> ".join(f"{value:.2f}" for value in values)))
+        for label, risk in zip(("  evident before", "  evident after"), risks, strict=True):
+            rows.append((label, ", ".join(risk.evident) or "nothing"))
     return "\n".join([*lines, *(f"{label:<29}{value}" for label, value in rows)])
 
 

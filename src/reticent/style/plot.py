@@ -46,7 +46,11 @@ def plot_memory(memory: StyleMemory, vectors: Vectors, numbers: Sequence[int], p
         *nodes[shared].T, s=2 * sizes[shared], facecolors="none", edgecolors=_BLUE, label="node of several texts"
     )
     left.scatter(*texts[outliers].T, s=34, color=_RED, marker="x", label=f"outlier ({outliers.sum()})")
+    labelled: list[int] = []
     for index in np.argsort(-distance)[: min(_LABELLED, outliers.sum())]:
+        if any((abs(texts[index] - texts[other]) < 0.04 * np.ptp(texts, axis=0)).all() for other in labelled):
+            continue  # Its number would cover another.
+        labelled.append(index)
         left.annotate(
             str(numbers[index]), texts[index], xytext=(4, 4), textcoords="offset points", fontsize=8, color=_RED
         )
@@ -58,7 +62,7 @@ def plot_memory(memory: StyleMemory, vectors: Vectors, numbers: Sequence[int], p
     right.axvline(memory.threshold, color=_RED, linestyle="--", linewidth=1, label="outlier threshold")
     right.set(title="Distance from the crowd", xlabel="mean cosine distance to the nodes", ylabel="texts")
     right.spines[["top", "right"]].set_visible(False)
-    right.legend(frameon=False)
+    right.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.13))
     image = io.BytesIO()
     figure.savefig(image, format=kind, dpi=110)
     write_atomic(path, image.getvalue())

@@ -31,20 +31,29 @@ class Risk:
     risk: float  # from 0 to 1: the attributes' probabilities, weighted by sensitivity
     attributes: dict[str, float]
     spans: tuple[dict[str, float], ...]  # the same for each part that was scored
+    # Those that some part entails. The probabilities leave "neutral" out, so they can be high with no evidence at all.
+    evident: tuple[str, ...] = ()
 
 
 def attribute_risk(text: str, nli: Nli, *, by_sentence: bool = False) -> Risk:
     """Score the whole text, or each sentence. Sentences, and the parts of a long text, are combined by noisy-OR."""
     parts = regex.split(r"(?<=[.!?])\s+", text) if by_sentence else [text]
-    spans = tuple(_score(window, nli) for part in parts if part.strip() for window in windows(part, _WINDOW))
+    scored = [_score(window, nli) for part in parts if part.strip() for window in windows(part, _WINDOW)]
+    spans = tuple(span for span, _ in scored)
     attributes = {name: 1.0 - math.prod(1 - span[name] for span in spans) for name in ATTRIBUTES}
     weighted = sum(sensitivity * attributes[name] for name, (sensitivity, _) in ATTRIBUTES.items())
-    return Risk(min(weighted / sum(sensitivity for sensitivity, _ in ATTRIBUTES.values()), 1.0), attributes, spans)
+    evident = tuple(name for name in ATTRIBUTES if any(name in entailed for _, entailed in scored))
+    return Risk(
+        min(weighted / sum(sensitivity for sensitivity, _ in ATTRIBUTES.values()), 1.0), attributes, spans, evident
+    )
 
 
-def _score(text: str, nli: Nli) -> dict[str, float]:
-    def probability(label: str) -> float:
-        verdict = nli.probabilities(text, f"The author of this text is {label}.")
-        return float(verdict[ENTAILMENT] / (verdict[ENTAILMENT] + verdict[CONTRADICTION]))
-
-    return {name: max(map(probability, labels)) for name, (_, labels) in ATTRIBUTES.items()}
+def _score(text: str, nli: Nli) -> tuple[dict[str, float], set[str]]:
+    """Each attribute's probability, and the attributes that the text entails."""
+    probabilities, entailed = {}, set()
+    for name, (_, labels) in ATTRIBUTES.items():
+        verdicts = [nli.probabilities(text, f"The author of this text is {label}.") for label in labels]
+        probabilities[name] = max(float(p[ENTAILMENT] / (p[ENTAILMENT] + p[CONTRADICTION])) for p in verdicts)
+        if any(p[ENTAILMENT] > 0.5 for p in verdicts):
+            entailed.add(name)
+    return probabilities, entailed

@@ -17,7 +17,7 @@ _QUESTION = (
 
 
 class LanguageModel:
-    """A `Sharer` behind an OpenAI-compatible endpoint. RETICENT_API_KEY, if set, is its key."""
+    """A `Sharer` behind an OpenAI-compatible endpoint. RETICENT_ENDPOINT_KEY, if set, is its key."""
 
     def __init__(self, endpoint: str, model: str, types: list[str]) -> None:
         base = endpoint.rstrip("/")
@@ -26,7 +26,7 @@ class LanguageModel:
         self._answers: dict[str, str] = {}
 
     def _ask(self, question: str) -> str:
-        key = os.environ.get("RETICENT_API_KEY")
+        key = os.environ.get("RETICENT_ENDPOINT_KEY")
         request = {
             "model": self._model,
             "messages": [{"role": "user", "content": question}],

@@ -89,6 +89,7 @@ class RewardConfig:
     misattribution: float = _within(0.0, 0)  # and of the classifier's doubt about the true author
     no_copy: bool = False
     no_changed_fact: bool = False
+    shortfall: float = _within(0.0, 0)  # what a rewrite that either rejects loses, the more the worse it is
     loose_entities: bool = False  # An entity survives in any letter case, and in part.
 
 
@@ -203,7 +204,13 @@ _LAPTOP = Config(
         save_every=10,
     ),
     reward=RewardConfig(
-        style=0.5, wording=4.0, misattribution=0.5, no_copy=True, no_changed_fact=True, loose_entities=True
+        style=0.5,
+        wording=4.0,
+        misattribution=0.5,
+        no_copy=True,
+        no_changed_fact=True,
+        shortfall=1.0,
+        loose_entities=True,
     ),
     eval=EvalConfig(
         ClassifierConfig("sentence-transformers/all-MiniLM-L6-v2", epochs=3, learning_rate=2e-4, max_tokens=256),
@@ -221,7 +228,7 @@ _TINY = replace(
     bertscore_layer=1,
     author=_TINY_CLASSIFIER,
     teacher=TeacherConfig(_SMOL.format("135M"), "llama.cpp", 1, sample=4, candidates=2, choices=1, least_bertscore=0.3),
-    sft=replace(_LAPTOP.sft, epochs=1, batch=4, save_every=1),
+    sft=replace(_LAPTOP.sft, epochs=1, warmup=0.0, batch=4, save_every=1),
     grpo=replace(_LAPTOP.grpo, sample=1, steps=2, warmup=0.0, batch=4, max_completion_tokens=32, save_every=1),
     eval=EvalConfig(_TINY_CLASSIFIER, folds=2, adaptive_epochs=1, mauve_model=_BERT_TINY, nli_model=""),
 )

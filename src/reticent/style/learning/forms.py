@@ -115,7 +115,7 @@ class Form:
         """The request that follows the attempts which had these faults."""
         pressure = FIRST_PRESSURE
         for fault in faults:
-            pressure = pressure + 1 if fault in (None, COPIED) else pressure * 0.6
+            pressure += 1.0 if fault in (None, COPIED) else -2.0  # It buys new wording, and costs faithfulness.
         voice = VOICES[source.voice]
         request = make_request(voice, source.text, seed=self.config.seed, attempt=len(faults), pressure=pressure)
         if self.in_pieces:

@@ -90,4 +90,11 @@ def total_reward(parts: Parts, is_outlier: bool, entry: HistoryEntry | None, ste
     w_p, w_u = (1.5, 0.8) if is_outlier else (1.0, 1.0)
     p_hist, u_hist = history_factors(entry, step, config.boost)
     total = w_p * p_hist * privacy + w_u * u_hist * parts.r_sem
-    return (min(total, 0.0) if is_rejected(parts, config) else total) + parts.r_format
+    if is_rejected(parts, config):
+        total = min(total, 0.0) - config.shortfall * _shortfall(parts)
+    return total + parts.r_format
+
+
+def _shortfall(parts: Parts) -> float:
+    """Up to 0.5 for a copy, and from 0.5 to 1 for a changed fact. Without it, a group that all fail teaches nothing."""
+    return 1 - parts.r_sem / 2 if parts.changed_fact else (1 - parts.r_wording) / 2

@@ -52,8 +52,8 @@ def load(kind: Any, model: str | os.PathLike[str], **options: Any) -> Any:
         loaded = kind.from_pretrained(
             folder if offline else name, local_files_only=offline, trust_remote_code=False, **options
         )
-        if hasattr(loaded, "all_special_ids") and len(loaded) <= len(loaded.all_special_ids) + 1:
-            raise FileNotFoundError(name)  # Without its files, a tokenizer loads with no words.
+        if hasattr(loaded, "all_special_ids"):
+            hub.require_vocabulary(loaded)
         return loaded
 
     return hub.load_cached_first(name, attempt)

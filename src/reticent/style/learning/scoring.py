@@ -90,7 +90,7 @@ class Scorer:
                 r_sem=rewards.semantic_reward(float(bertscores[at])),
                 r_infer=-attribute_risk(rewrite, self._inference).risk if self._inference else 0.0,
                 r_style=float(moved[at] / (moved[at] + self.memory.radii.local)),  # a half at the local radius
-                r_wording=1 - copied,
+                r_wording=1 - max(copied, copied_share(rewrite, source.text)),  # Deleting words is not rewording.
                 r_misattribution=self._misattribution(source.author, authors[at]),
                 r_format=format_reward(completions[at]) if reasoning else 0.0,
                 copied=fault == COPIED or copied >= _NEARLY_VERBATIM,
