@@ -3,7 +3,8 @@
     python benchmarks/rewrite_speed.py DATA/style
 
 The passages are the first of the sample in rewrite.py. Both engines get the same requests and the same steering, and
-keep the instructions cached; loading and one warm-up request are not timed.
+keep the instructions cached; loading and one warm-up request are not timed. The embedded engine takes up to four
+requests at once, and Transformers one; `--requests 1` compares them without that.
 """
 
 import argparse
@@ -15,24 +16,16 @@ from pathlib import Path
 from reticent import Guard, Rewriter
 from reticent.settings import Settings
 from reticent.style.engines import DEFAULT_MODEL, Engine, Request, load_local_engine
+from reticent.style.engines.base import Watched, generate_all
 
 WARM_UP = "The meeting was moved to a larger room because so many people came."
-
-
-class Recorder:
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.requests = engine, list[Request]()
-
-    def generate(self, request: Request) -> str | None:
-        self.requests.append(request)
-        return self.engine.generate(request)
 
 
 def seconds_per_word(engine: Engine, requests: list[Request]) -> float:
     """For each word written, since the two engines' samples differ in length."""
     engine.generate(Request((*requests[0].messages[:-1], ("user", WARM_UP)), max_tokens=2))
     start = time.perf_counter()
-    words = sum(len((engine.generate(request) or "").split()) for request in requests)
+    words = sum(len((answer or "").split()) for answer in generate_all(engine, requests))
     return (time.perf_counter() - start) / words
 
 
@@ -41,7 +34,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--passages", type=int, default=3, help="from each set")
-    parser.add_argument("--requests", type=int, default=3, help="for comparing the engines")
+    parser.add_argument("--requests", type=int, default=4, help="for comparing the engines")
     parser.add_argument("--precision", nargs="*", default=["float32"], help="of Transformers")
     args = parser.parse_args()
     texts = []
@@ -50,20 +43,22 @@ def main() -> None:
             texts += [row["text"] for row in random.Random(0).sample(list(csv.DictReader(file)), 100)[: args.passages]]
 
     start = time.perf_counter()
-    recorder = Recorder(load_local_engine("llama.cpp", args.model))
-    rewriter = Rewriter(engine=recorder, seed=0, guard=Guard(Settings()))
+    engine, asked = load_local_engine("llama.cpp", args.model), list[Request]()
+    rewriter = Rewriter(
+        engine=Watched(engine, lambda request, _: asked.append(request)), seed=0, guard=Guard(Settings())
+    )
     print(f"Loading: {time.perf_counter() - start:.1f} s", flush=True)
     rewriter.rewrite(WARM_UP)
-    recorder.requests.clear()
+    asked.clear()
     start = time.perf_counter()
     pieces = sum(rewriter.rewrite(text).scores.pieces for text in texts)
     seconds, words = time.perf_counter() - start, sum(len(text.split()) for text in texts)
     print(f"Rewriting: {100 * seconds / words:.1f} s for 100 words", end=" ")
-    print(f"({words} words, {len(recorder.requests) / pieces:.1f} candidates a piece)", flush=True)
+    print(f"({words} words, {len(asked) / pieces:.1f} candidates a piece)", flush=True)
 
-    voice = recorder.requests[0].messages[0]
-    requests = list({r.source: r for r in recorder.requests if r.messages[0] == voice}.values())[: args.requests]
-    embedded = seconds_per_word(recorder.engine, requests)
+    voice = asked[0].messages[0]
+    requests = list({r.source: r for r in asked if r.messages[0] == voice}.values())[: args.requests]
+    embedded = seconds_per_word(engine, requests)
     print(f"llama.cpp: {1 / embedded:.1f} words a second", flush=True)
     for precision in args.precision:
         from reticent.style.engines.transformers import TransformersEngine

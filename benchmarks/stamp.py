@@ -16,11 +16,13 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from reticent import Rewriter, cli
-from reticent.style.engines import DEFAULT_MODEL, Engine, Request, load_local_engine
+from reticent.style.engines import DEFAULT_MODEL, load_local_engine
+from reticent.style.engines.base import Watched
 from reticent.style.evaluation import intervals, tables
 from reticent.style.evaluation.results import Row, result_path, rewrite_all, write_table
 from reticent.style.learning.config import PRESETS
@@ -53,18 +55,6 @@ JOBS = {
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-class FirstAnswers:
-    """An engine that remembers its first answer for each piece."""
-
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.answers = engine, {}
-
-    def generate(self, request: Request) -> str | None:
-        answer = self.engine.generate(request)
-        self.answers.setdefault(request.source, (answer or "").strip())
-        return answer
 
 
 class EachText:
@@ -129,13 +119,21 @@ class Jobs:
         firsts, state = Journal(Path(name + FIRST)), model_state(model)
 
         def load() -> EachText:
-            engine = FirstAnswers(load_local_engine(None, model, 1))
+            answers: dict[str, str] = {}
+            engine = Watched(
+                load_local_engine(None, model, 1), lambda asked, answer: answers.setdefault(asked.source, answer or "")
+            )
+            rules = Rewriter(effort="rules")
             system = PieceSystem(model, self.config, "quick", engine)
 
             def rewrite(text: str) -> Row:
-                engine.answers.clear()
+                answers.clear()
                 row = system([text], 0)[0]
-                firsts[fingerprint(state, text)] = " ".join(filter(None, engine.answers.values()))
+                ruled = rules.rewrite(text).text  # Pieces finish in any order, and this has them in the text's.
+                in_order = sorted(
+                    answers, key=lambda piece: SequenceMatcher(None, ruled, piece, False).find_longest_match().a
+                )
+                firsts[fingerprint(state, text)] = " ".join(answers[piece].strip() for piece in in_order).strip()
                 return row
 
             return EachText(rewrite)

@@ -9,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 import httpx
 import numpy as np
@@ -19,6 +20,7 @@ from reticent.style import hub
 from reticent.style.checks import copied_share
 from reticent.style.encoders import load_encoder
 from reticent.style.engines import Request, load_local_engine
+from reticent.style.engines.base import generate_all
 from reticent.style.engines.gguf_files import convert, find_gguf
 from reticent.style.memory import StyleMemory
 from reticent.style.nli import NLI_MODEL, Nli
@@ -128,7 +130,7 @@ def agreement(engine, network):
 
     tokens, chosen = engine._vocabulary.tokenize(SENTENCE * 2, False, False), []
     for position, token in enumerate(tokens):
-        engine._decode([token], position)
+        engine._decode([(0, position, [token])])
         sampler = engine._llama.LlamaSampler()
         sampler.add_greedy()
         chosen.append(sampler.sample(engine._context, -1))
@@ -183,12 +185,26 @@ def test_another_kind_of_adapter_runs_in_transformers(tmp_path, own_cache):
         load_local_engine("llama.cpp", str(tmp_path / "adapter"))
 
 
+def test_requests_side_by_side_get_their_own_answers_and_repeat(embedded):
+    capitals = {"Italy": "Rome", "Japan": "Tokyo", "Spain": "Madrid", "Russia": "Moscow", "Germany": "Berlin"}
+    requests = [replace(QUESTION, messages=(*QUESTION.messages[:-1], ("user", f"And of {c}?"))) for c in capitals]
+    too_long = replace(QUESTION, max_tokens=5000)
+    sampled = [Request(FORMAL.messages(SENTENCE), SENTENCE, 3, seed=seed) for seed in range(3)]
+    first = generate_all(embedded, [too_long, *requests, *sampled])
+    assert first[0] is None
+    for city, answer in zip(capitals.values(), first[1:], strict=False):
+        assert [name for name in capitals.values() if name in answer] == [city]
+    again = generate_all(embedded, sampled)
+    embedded.generate(QUESTION)
+    assert generate_all(embedded, sampled) == again
+
+
 def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache, monkeypatch):
     embedded.generate(QUESTION)
     first = paraphrase(embedded, 3)
     embedded.generate(QUESTION)
     saved, read, decode = set(own_cache.rglob("*")), [], embedded._decode
-    monkeypatch.setattr(embedded, "_decode", lambda tokens, at: read.append(len(tokens)) or decode(tokens, at))
+    monkeypatch.setattr(embedded, "_decode", lambda runs: read.append(len(runs[0][2])) or decode(runs))
     assert paraphrase(embedded, 3) == first
     assert max(read) < 30
     embedded.generate(Request(FORMAL.messages("Some other words."), "Some other words.", max_tokens=1))

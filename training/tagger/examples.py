@@ -201,8 +201,14 @@ class Examples:
             return match[0]
         return f"<<{kind}|{self._stand_in(kind, value)}>>"
 
+    def _with_adjective(self, article: re.Match[str]) -> str:
+        """Or "a deaf baker" is read as one job title, and the health detail goes wherever the job may."""
+        adjectives = [line for line in self._frames["adjective"] if not line.startswith("<<OCCUPATION")]
+        return f"((a|a|an)) {self.rng.choice(adjectives)} " if self.rng.random() < 0.35 else article[0]
+
     def _from_template(self, template: str) -> Example:
         template = re.sub(r"<<(NAME|LOCATION|COMPANY)[+-]?\|([^>]+)>>", self._varied, template)
+        template = re.sub(r"\ban? (?=<<OCCUPATION[+-]?\|[a-z ]+>>)", self._with_adjective, template)
         if self.rng.random() < 0.03:  # texts are often minimized twice
             template = re.sub(r"<<(NAME|EMAIL|PHONE|COMPANY|DATE)\d?>>", r"[\1_1]", template, count=2)
         self.values.new_text()
@@ -228,7 +234,9 @@ class Examples:
         return example
 
     def _from_frame(self) -> Example:
-        frame = self.rng.choice(self._frames["frame"]) + self.rng.choice([".", ".", "", "", "!", ", any tips?"])
+        frames = self.rng.sample(self._frames["frame"], self.rng.choice([1, 1, 2, 3]))
+        frame = self.rng.choice([" and ", ", and ", ". ", ", "]).join(frames)
+        frame += self.rng.choice([".", ".", "", "", "!", ", any tips?"])
         return self._from_template(re.sub(r"\{(\w+)\}", lambda slot: self.rng.choice(self._frames[slot[1]]), frame))
 
     def _from_sentence(self) -> Example:

@@ -17,8 +17,8 @@ from training.tagger.model import Tagger
 
 # Each source's share of the word pieces.
 MIX = {
-    "tab144": 0.08, "wnut17": 0.075, "btc": 0.115, "restaurant8k": 0.035, "presidio_synth": 0.03, "capid": 0.09,
-    "pasted": 0.21, "posts": 0.05, "records": 0.06, "code": 0.1, "requests": 0.015, "frames": 0.08, "sentences": 0.06,
+    "tab144": 0.07, "wnut17": 0.08, "btc": 0.13, "restaurant8k": 0.035, "presidio_synth": 0.03, "capid": 0.09,
+    "pasted": 0.21, "posts": 0.05, "records": 0.06, "code": 0.1, "requests": 0.015, "frames": 0.08, "sentences": 0.05,
 }  # fmt: skip
 ROWS, ROW_PIECES, POOL_PIECES = 8, WINDOW + 2, 70_000
 RATE, HEAD_RATE, WARM_UP = 2e-4, 1e-3, 100
@@ -128,7 +128,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=2800)
+    parser.add_argument("--steps", type=int, default=3400)
     parser.add_argument("--stop-at", type=int, default=10**9, help="pause here, to look at the model so far")
     parser.add_argument("--bfloat16", action="store_true", help="three times as fast on a CPU with AVX-512 BF16")
     args = parser.parse_args()

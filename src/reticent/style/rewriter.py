@@ -16,6 +16,7 @@ from reticent.redact.vault import Vault, ledger_of
 from reticent.style.characters import clean_characters
 from reticent.style.encoders import Encoder, distances, load_encoder
 from reticent.style.engines import ENGINES, Engine, load_local_engine
+from reticent.style.engines.base import Dialogue, hold_dialogues
 from reticent.style.engines.endpoint import EndpointEngine
 from reticent.style.learning.card import memory_of, read_card
 from reticent.style.masks import Masks
@@ -30,6 +31,7 @@ from reticent.style.search import EFFORTS, Outcome, Search, by_rules, similarity
 from reticent.style.stylometry import StylometricEncoder
 
 Progress = Callable[[int, int], None]  # (pieces done, pieces in all)
+_LAST_PIECES = 12
 
 
 class Rewriter:
@@ -154,19 +156,7 @@ class Rewriter:
             raise InputError("the text does not look like English, and only English can be rewritten")
         author = self._encoder.encode([source])[0]
         search = self._search(author)
-
-        outcomes: list[Outcome] = []
-        for done, piece in enumerate(pieces):
-            if progress:
-                progress(done, len(pieces))
-            if is_foreign(piece.text):  # English rules would mangle it.
-                outcomes.append(Outcome(piece.text, None, Counter(["was not in English"])))
-            else:
-                outcomes.append(search.run(piece) if search else Outcome(by_rules(piece)))
-            if self._strict and search and outcomes[-1].entailment is None:
-                raise ReticentError(_fallback_warning(done + 1, len(pieces), piece, outcomes[-1], strict=True))
-        if progress:
-            progress(len(pieces), len(pieces))
+        outcomes = self._outcomes(pieces, search, progress or (lambda *_: None))
 
         results = iter(outcomes)
         output = "".join(
@@ -190,6 +180,30 @@ class Rewriter:
             warnings.append("Code blocks were not rewritten, and code has a style too.")
         return Rewrite(output, tuple(warnings), self._score(source, pairs, outcomes), vault, pairs)
 
+    def _outcomes(self, pieces: Sequence[Piece], search: Search | None, progress: Progress) -> list[Outcome]:
+        outcomes: dict[int, Outcome] = {}
+
+        def settle(at: int) -> Dialogue:
+            piece = pieces[at]
+            if is_foreign(piece.text):  # English rules would mangle it.
+                outcomes[at] = Outcome(piece.text, None, Counter(["was not in English"]))
+            else:
+                outcomes[at] = (yield from search.run(piece)) if search else Outcome(by_rules(piece))
+            if self._strict and search and outcomes[at].entailment is None:
+                raise ReticentError(_fallback_warning(at + 1, len(pieces), piece, outcomes[at], strict=True))
+            progress(len(outcomes), len(pieces))
+
+        progress(0, len(pieces))
+        order = list(range(len(pieces)))
+        if hasattr(self._engine, "interleave"):  # A long piece that starts last would finish alone.
+            order[-_LAST_PIECES:] = sorted(order[-_LAST_PIECES:], key=lambda at: -len(pieces[at].text))
+        if self._engine:
+            hold_dialogues(self._engine, map(settle, order))
+        else:
+            for at in order:
+                next(settle(at), None)
+        return [outcomes[at] for at in range(len(pieces))]
+
     def _search(self, author: Vectors) -> Search | None:
         """Ask the memory which style this author should take on, and pick the voice that is nearest to it."""
         if self._engine is None or self._nli is None:
@@ -199,7 +213,7 @@ class Rewriter:
         voice = self._voices[choose_voice(self._voices, self._encoder, author, reference)]
         is_outlier = self._memory.standing(author).is_outlier
         reward = Reward(self._encoder, self._memory, author, reference, is_outlier, self._own)
-        return Search(self._engine, self._nli, voice, reward, self._effort, seed)
+        return Search(self._nli, voice, reward, self._effort, seed)
 
     def _score(self, source: str, pairs: Sequence[tuple[str, str]], outcomes: Sequence[Outcome]) -> Scores:
         rewritten = " ".join(after for _, after in pairs)

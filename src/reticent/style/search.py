@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections import Counter
+from collections.abc import Generator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +13,7 @@ from reticent.policy.meaning import embed
 from reticent.style.characters import clean_characters
 from reticent.style.checks import COPIED, copied_share, find_fault
 from reticent.style.encoders import unit, windows
-from reticent.style.engines import Engine, Request
+from reticent.style.engines import Request
 from reticent.style.lexicon import words_of
 from reticent.style.masks import as_words
 from reticent.style.nli import CONTRADICTION, ENTAILMENT, Nli
@@ -66,14 +67,14 @@ def by_rules(piece: Piece) -> str:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Search:
-    engine: Engine
     nli: Nli
     voice: Prompt
     reward: Reward
     effort: Effort
     seed: int
 
-    def run(self, piece: Piece) -> Outcome:
+    def run(self, piece: Piece) -> Generator[Request, str | None, Outcome]:
+        """A dialogue with an engine, which ends in the outcome."""
         source = by_rules(piece)
         passed: dict[str, float] = {}
         failed: dict[str, str] = {}
@@ -81,10 +82,9 @@ class Search:
         habits = self.reward.own.habits if self.reward.own else frozenset()
         pressure, step, choices = FIRST_PRESSURE, 0.0, 0
         for attempt in range(self.effort.tries):
-            request = make_request(
+            answer = yield make_request(
                 self.voice, source, seed=self.seed, attempt=attempt, pressure=pressure, habits=habits
             )
-            answer = self.engine.generate(request)
             candidate = fit(answer or "", source, piece)
             fault = "did not finish" if answer is None else failed.get(candidate) or find_fault(source, candidate)
             if not fault and candidate not in passed:

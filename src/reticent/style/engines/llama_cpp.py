@@ -5,24 +5,44 @@ import os
 import random
 import re
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from reticent.errors import InputError, ReticentError, require_extra
 from reticent.storage import cache_dir, write_atomic
-from reticent.style.engines.base import Request
+from reticent.style.engines.base import Dialogue, Request, advance, generate_all
 from reticent.style.engines.steering import Steering
 
 _CONTEXT = 1024  # the instructions, one piece and its answer
+_LANES = 4  # llama.cpp's CPU kernels take four rows in about the time of two
+_OPENING, _FILLER = 0, _LANES + 1  # the sequences beside the lanes' own
+_Q8_0 = 8  # ggml's number for it
 _TOP_K = 20
 _CPU_INFO = Path("/proc/cpuinfo")
 
 
+@dataclass(slots=True, repr=False)
+class _Lane:
+    """One dialogue at a time, in a sequence of the context."""
+
+    number: int
+    dialogue: Dialogue | None = None
+    request: Request | None = None  # None while the lane is free
+    prompt: list[int] = field(default_factory=list)
+    position: int = 0  # of the first unread token
+    unread: list[int] = field(default_factory=list)
+    answer: list[int] = field(default_factory=list)
+    steering: Steering | None = None
+    seeds: random.Random = field(default_factory=random.Random)
+
+
 class LlamaCppEngine:
-    """Runs a GGUF model, one request at a time, and reads the shared start of the prompts only once."""
+    """Runs a GGUF model on several requests at once, and reads the shared start of the prompts only once."""
 
     def __init__(self, path: Path, threads: int | None = None) -> None:
         require_extra("rewrite", "cyllama")
@@ -33,10 +53,14 @@ class LlamaCppEngine:
         llama.llama_backend_init()
         llama.ggml_backend_load_all()
         settings = llama.LlamaContextParams()
-        settings.n_ctx = settings.n_batch = _CONTEXT
+        settings.n_ctx = settings.n_batch = _LANES * _CONTEXT
+        settings.n_seq_max, settings.kv_unified = _FILLER + 1, True  # The lanes share the opening's cells.
         settings.n_threads = settings.n_threads_batch = threads or _default_threads()
         try:
             self._model = llama.LlamaModel(str(path), llama.LlamaModelParams(), verbose=False)
+            self._works_in_fours = "Q4_0" in self._model.desc
+            if self._works_in_fours and self._model.n_embd % (32 * self._model.n_head) == 0:
+                settings.type_k = settings.type_v = _Q8_0  # half the memory, and a tenth faster
             self._context = llama.LlamaContext(self._model, settings, verbose=False)
         except (ValueError, RuntimeError, OSError) as error:
             raise InputError(
@@ -48,93 +72,138 @@ class LlamaCppEngine:
             raise InputError(f"the model {path} has no chat template. Use an instruction-tuned model")
         self._llama = llama
         self._vocabulary = self._model.get_vocab()
-        self._batch = llama.LlamaBatch(n_tokens=_CONTEXT, embd=0, n_seq_max=1, verbose=False)
+        self._batch = llama.LlamaBatch(n_tokens=_LANES * _CONTEXT, embd=0, n_seq_max=1, verbose=False)
         self._token_text = cache(self._read_token)
         status = path.stat()
-        self._identity = f"{version('cyllama')} {path.resolve()} {status.st_size} {status.st_mtime_ns}"
+        self._identity = (
+            f"{version('cyllama')} {path.resolve()} {status.st_size} {status.st_mtime_ns} {settings.type_k}"
+        )
         self._lock = threading.Lock()
-        self._opening: list[int] = []  # what the context holds now: the instructions,
-        self._question: list[int] = []  # and after them the last message
+        self._opening: list[int] | None = None  # the instructions that the context holds
 
     def generate(self, request: Request) -> str | None:
+        return generate_all(self, [request])[0]
+
+    def interleave(self, dialogues: Iterable[Dialogue]) -> None:
+        """Write several dialogues' answers at once. Each call starts from the same state, so that a seed repeats."""
         with self._lock:
-            try:
-                return self._generate(request)
-            except BaseException as error:
-                self._opening, self._question = [], []  # The context is in an unknown state.
-                if isinstance(error, ValueError | RuntimeError):
-                    raise ReticentError(f"llama.cpp could not run the model ({type(error).__name__})") from error
-                raise
+            waiting = iter(dialogues)
+            lanes = [_Lane(number) for number in range(1, _LANES + 1)]
+            for lane in lanes:
+                self._context.memory_seq_rm(lane.number, -1, -1)
+            while True:
+                for lane in lanes:
+                    while not lane.request and (dialogue := next(waiting, None)):
+                        lane.dialogue = dialogue
+                        self._answer(lane, None)
+                busy = [lane for lane in lanes if lane.request]
+                if not busy:
+                    return
+                self._step(busy)
 
-    def _generate(self, request: Request) -> str | None:
-        prompt = self._tokenize_chat(request.messages)
-        if len(prompt) + request.max_tokens > _CONTEXT:
-            return None
-        # The opening is what the prompt shares with one that lacks the user's text, so it can be kept for the next.
-        role, content = request.messages[-1]
-        cue = (
-            content.removesuffix(request.source).rstrip() if request.source and content.endswith(request.source) else ""
-        )
-        blank = self._tokenize_chat((*request.messages[:-1], (role, cue)))
-        opening = [
-            token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(blank, prompt[:-1], strict=False))
-        ]
-        self._read_opening(opening)
-        question = prompt[len(opening) : -1]
-        if question != self._question:
-            self._decode(question, len(opening))
-            self._question = question
+    def _answer(self, lane: _Lane, answer: str | None) -> None:
+        """Give the lane's dialogue its answer, and make ready for the next request that fits."""
+        assert lane.dialogue
+        while request := advance(lane.dialogue, answer):
+            prompt, answer = self._tokenize_chat(request.messages), None
+            if request.max_tokens > 0 and len(prompt) + request.max_tokens <= _CONTEXT:
+                self._prepare(lane, request, prompt)
+                return
+        lane.request = None
 
-        steering = Steering(request, lambda text: self._vocabulary.tokenize(text, False, False), self._token_text)
-        seeds = random.Random(request.seed)
-        answer: list[int] = []
-        token = prompt[-1]
-        while len(answer) < request.max_tokens:
-            self._decode([token], len(prompt) - 1 + len(answer))
-            sampler = self._llama.LlamaSampler()
-            sampler.add_logit_bias(self._vocabulary.n_vocab, list(steering.biases(answer).items()))
-            sampler.add_top_k(_TOP_K)
-            sampler.add_temp(request.temperature)
-            sampler.add_dist(seeds.getrandbits(31))
-            token = sampler.sample(self._context, -1)
+    def _prepare(self, lane: _Lane, request: Request, prompt: list[int]) -> None:
+        if prompt != lane.prompt:
+            lane.prompt, lane.position = prompt, self._read_opening(self._opening_of(request, prompt))
+            self._context.memory_seq_rm(lane.number, -1, -1)
+            self._context.memory_seq_cp(_OPENING, lane.number, -1, -1)
+        else:  # another try, which needs only the last token again
+            lane.position = len(prompt) - 1
+            self._context.memory_seq_rm(lane.number, lane.position, -1)
+        lane.request, lane.unread, lane.answer = request, prompt[lane.position :], []
+        lane.seeds = random.Random(request.seed)
+        lane.steering = Steering(request, lambda text: self._vocabulary.tokenize(text, False, False), self._token_text)
+
+    def _step(self, lanes: list[_Lane]) -> None:
+        """One more token for each lane."""
+        self._decode([(lane.number, lane.position, lane.unread) for lane in lanes])
+        # All are sampled first, because the next request's opening would overwrite the logits.
+        rows = accumulate(len(lane.unread) for lane in lanes)
+        tokens = [self._sample(lane, row - 1) for lane, row in zip(lanes, rows, strict=True)]
+        for lane, token in zip(lanes, tokens, strict=True):
+            assert lane.request
             if self._vocabulary.is_eog(token):
-                try:
-                    return str(self._vocabulary.detokenize(answer, 64 * len(answer))) if answer else ""
-                except UnicodeDecodeError:  # It stopped in the middle of a character.
-                    return None
-            answer.append(token)
-        return None
+                self._answer(lane, self._text_of(lane.answer))
+            elif len(lane.answer) + 1 >= lane.request.max_tokens:
+                self._answer(lane, None)
+            else:
+                lane.position += len(lane.unread)
+                lane.unread = [token]
+                lane.answer.append(token)
 
-    def _read_opening(self, tokens: list[int]) -> None:
+    def _sample(self, lane: _Lane, row: int) -> int:
+        assert lane.request
+        assert lane.steering
+        sampler = self._llama.LlamaSampler()
+        sampler.add_logit_bias(self._vocabulary.n_vocab, list(lane.steering.biases(lane.answer).items()))
+        sampler.add_top_k(_TOP_K)
+        sampler.add_temp(lane.request.temperature)
+        sampler.add_dist(lane.seeds.getrandbits(31))
+        return int(sampler.sample(self._context, row))
+
+    def _text_of(self, tokens: list[int]) -> str | None:
+        try:
+            return str(self._vocabulary.detokenize(tokens, 64 * len(tokens))) if tokens else ""
+        except UnicodeDecodeError:  # It stopped in the middle of a character.
+            return None
+
+    def _opening_of(self, request: Request, prompt: list[int]) -> list[int]:
+        """What the prompt shares with one that lacks the user's text, and so can be kept for the next."""
+        role, content = request.messages[-1]
+        ends_in_source = request.source and content.endswith(request.source)
+        cue = content.removesuffix(request.source).rstrip() if ends_in_source else ""
+        blank = self._tokenize_chat((*request.messages[:-1], (role, cue)))
+        pairs = zip(blank, prompt[:-1], strict=False)
+        return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+
+    def _read_opening(self, tokens: list[int]) -> int:
         """Put the instructions in the context. They take seconds to read and hold no user's text, so they are saved."""
-        if tokens == self._opening:
-            return
-        self._opening, self._question = tokens, []
-        self._context.kv_cache_clear()
-        if not tokens:
-            return
+        if tokens != self._opening:
+            self._opening = None  # until all of it is in
+            self._context.memory_seq_rm(_OPENING, -1, -1)
+            if tokens:
+                self._load_or_decode(tokens)
+            self._opening = tokens
+        return len(tokens)
+
+    def _load_or_decode(self, tokens: list[int]) -> None:
         path = cache_dir() / "prompts" / hashlib.sha256(f"{self._identity} {tokens}".encode()).hexdigest()
         with suppress(OSError, ValueError):
             saved = path.read_bytes()
             digest, state = saved[:32], saved[32:]
             if hashlib.sha256(state).digest() == digest:
-                self._context.set_state_seq_data(state, 0)
+                self._context.set_state_seq_data(state, _OPENING)
                 return
-        self._decode(tokens, 0)
-        state = self._context.get_state_seq_data(0)
+        self._decode([(_OPENING, 0, tokens)])
+        state = self._context.get_state_seq_data(_OPENING)
         with suppress(OSError, ReticentError):  # A read-only cache only costs time.
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomic(path, hashlib.sha256(state).digest() + state)
 
-    def _decode(self, tokens: list[int], position: int) -> None:
-        """Replace everything from `position` on with `tokens`."""
-        self._context.memory_seq_rm(0, position, -1)
-        if not tokens:
-            return
+    def _decode(self, runs: list[tuple[int, int, list[int]]]) -> None:
+        """Read each (sequence, position, tokens), and keep the logits of its last token."""
         self._batch.clear()
-        for offset, token in enumerate(tokens):
-            self._batch.add(token, position + offset, [0], offset == len(tokens) - 1)
-        self._context.decode(self._batch)
+        for sequence, position, tokens in runs:
+            for offset, token in enumerate(tokens):
+                self._batch.add(token, position + offset, [sequence], offset == len(tokens) - 1)
+        spare = -sum(len(tokens) for *_, tokens in runs) % 4
+        for position in range(spare if self._works_in_fours and spare < 3 else 0):
+            self._batch.add(0, position, [_FILLER], False)
+        try:
+            self._context.decode(self._batch)
+        except (ValueError, RuntimeError) as error:
+            raise ReticentError(f"llama.cpp could not run the model ({type(error).__name__})") from error
+        finally:
+            self._context.memory_seq_rm(_FILLER, -1, -1)
 
     def _tokenize_chat(self, messages: tuple[tuple[str, str], ...]) -> list[int]:
         turns = [self._llama.LlamaChatMessage(role=role, content=content) for role, content in messages]

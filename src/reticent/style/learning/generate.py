@@ -10,6 +10,7 @@ from reticent.errors import InputError
 from reticent.style.checks import COPIED, copied_share
 from reticent.style.engines import Engine, Request, load_local_engine
 from reticent.style.engines.adapters import Adapter, is_adapter
+from reticent.style.engines.base import Watched
 from reticent.style.evaluation.results import Row, System
 from reticent.style.learning import runtime, student
 from reticent.style.learning.card import memory_of, read_card
@@ -50,13 +51,13 @@ class PieceSystem:
     batch = 1
 
     def __init__(self, model: str, config: Config, effort: str, engine: Engine) -> None:
-        self._engine, self._candidates = engine, 0
+        self._candidates = 0
         self._counts_passes = effort == "quick"  # It stops at a piece's first candidate that passes.
-        self._rewriter = Rewriter(model, engine=self, effort=effort, encoder=config.encoder, seed=config.seed)
+        counted = Watched(engine, self._count)
+        self._rewriter = Rewriter(model, engine=counted, effort=effort, encoder=config.encoder, seed=config.seed)
 
-    def generate(self, request: Request) -> str | None:
+    def _count(self, request: Request, answer: str | None) -> None:
         self._candidates += 1
-        return self._engine.generate(request)
 
     def __call__(self, texts: Sequence[str], seed: int) -> list[Row]:
         return [self._rewrite(text) for text in texts]

@@ -9,6 +9,7 @@ from typing import Any
 from reticent.errors import ReticentError
 from reticent.style.encoders import distances
 from reticent.style.engines import Engine, Request, load_local_engine
+from reticent.style.engines.base import generate_all
 from reticent.style.evaluation.results import write_table
 from reticent.style.learning import runtime
 from reticent.style.learning.bertscore import BertScore
@@ -18,6 +19,7 @@ from reticent.style.learning.forms import UNFINISHED, Form, Source
 from reticent.style.learning.runs import Journal, fingerprint, model_state
 from reticent.style.learning.vllm_engine import VllmEngine, require_vllm
 
+_BATCH = 16
 _VLLM_BATCH = 256
 
 
@@ -70,7 +72,7 @@ def teach(corpus: Corpus, output: Path, config: Config, engine: Engine | None = 
         teacher = _Teacher(
             form, BertScore(config.bertscore_model, config.bertscore_layer), engine or _load_engine(config)
         )
-        size = _VLLM_BATCH if isinstance(teacher.engine, VllmEngine) else 1
+        size = _VLLM_BATCH if isinstance(teacher.engine, VllmEngine) else _BATCH
         with runtime.progress("Teacher", total=len(keys), done=len(keys) - len(waiting)) as bar:
             for start in range(0, len(waiting), size):
                 batch = waiting[start : start + size]
@@ -119,7 +121,7 @@ class _Teacher:
     def _generate(self, requests: list[Request]) -> list[str | None]:
         if requests and isinstance(self.engine, VllmEngine):
             return self.engine.generate_many(requests)
-        return [self.engine.generate(request) for request in requests]
+        return generate_all(self.engine, requests)
 
     def _fault(self, source: Source, candidate: str) -> str | None:
         if not candidate:
