@@ -18,9 +18,9 @@ TRAITS = ("O", *SELF_DESCRIPTIONS)
 WINDOW = 160
 _MARGIN = 16  # pieces at a window's edge that are only context: the next window labels them
 # A miss costs more than a false alarm, so a word is tagged well below even odds.
-ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.2, 0.15
+ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.12, 0.15
 # Taking a name for a town, or an illness for part of a job, would hand it to recipients that should not get it.
-_CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 1.5, "ORIENTATION": 1.5, "BELIEF": 1.5}
+_CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 4, "ORIENTATION": 4, "BELIEF": 4}
 _KIN = {"DATE": "date", "DOB": "date", **dict.fromkeys(("PHONE", "SSN", "CREDIT_CARD", "IBAN", "ID"), "number")}
 _JOINABLE = re.compile(r" {0,2}")
 

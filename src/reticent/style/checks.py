@@ -23,6 +23,7 @@ _NUMBER_TOKEN = regex.compile(r"(?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|\
 _SYMBOLS = {"$": "dollar", "€": "euro", "£": "pound", "%": "percent", "buck": "dollar", "bucks": "dollar"}
 _CLOCK = regex.compile(r"(?<=\d ?)([ap])\.?m\b", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
+_CAPITALISED_WORDS = {"tv", "ok", "internet", "web"}  # and yet no names
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
@@ -114,14 +115,15 @@ def _changes_placeholder(source: str, candidate: str) -> bool:
 def _invents_entity(source: str, candidate: str) -> bool:
     known = {word[:5] for word in regex.findall(r"\p{L}+", source.lower())}
     names = (name.lower() for name in _NAME.findall(TAG.sub("x", candidate)))
-    return any(name[:5] not in known and name.rstrip("s") not in known and name not in FUNCTION_WORDS for name in names)
+    ordinary = FUNCTION_WORDS | _CAPITALISED_WORDS
+    return any(name[:5] not in known and name.rstrip("s") not in known and name not in ordinary for name in names)
 
 
 def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
     unquotes = '"' in source and '"' not in candidate and persons_of(source) & {"I", "we", "you"}
     # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
-    needed = persons_of(regex.sub(r"\b(?:his|her)(?= \p{L})", "", source) if "[NAME_" in source else source)
+    needed = persons_of(source) - ({"he", "she"} if "[NAME_" in source else set())
     return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +21,7 @@ from reticent.style.pieces import Piece
 from reticent.style.prompt import Prompt
 from reticent.style.rewards import Reward
 from reticent.style.rules import normalise
+from reticent.style.salvage import salvage
 
 _LEAST_ENTAILMENT = 0.7
 _MOST_CONTRADICTION = 0.1
@@ -78,6 +79,7 @@ class Search:
         source = by_rules(piece)
         passed: dict[str, float] = {}
         failed: dict[str, str] = {}
+        verdicts: dict[str, float] = {}
         faults: Counter[str] = Counter()
         habits = self.reward.own.habits if self.reward.own else frozenset()
         pressure, step, choices = FIRST_PRESSURE, 0.0, 0
@@ -94,6 +96,12 @@ class Search:
             if fault:
                 failed[candidate] = fault
                 faults[fault] += 1
+            if (
+                not passed
+                and attempt >= self.effort.tries - 2
+                and (salvaged := self._salvage(source, failed, verdicts))
+            ):
+                return Outcome(*salvaged, faults)
             # With one candidate in hand, a failed try to better it counts as a choice too.
             choices += bool(passed)
             if choices >= self.effort.choices or (
@@ -107,6 +115,18 @@ class Search:
             return Outcome(source, None, faults)
         best = max(passed, key=lambda candidate: self.reward(source, candidate, passed[candidate]))
         return Outcome(best, passed[best], faults)
+
+    def _salvage(self, source: str, rejected: Iterable[str], verdicts: dict[str, float]) -> tuple[str, float] | None:
+        """A candidate that passes, and its entailment. `verdicts` keeps what was judged, with 0 for a fault."""
+
+        def is_faithful(text: str) -> bool:
+            if text not in verdicts:
+                is_sound = find_fault(source, text) in (None, COPIED)
+                verdicts[text] = judge_meaning(self.nli, source, text)[1] if is_sound else 0.0
+            return verdicts[text] > 0
+
+        text = salvage(source, rejected, is_faithful)
+        return (text, verdicts[text]) if text != source and not find_fault(source, text) else None
 
     def _is_good_enough(self, source: str, candidate: str, failures: int) -> bool:
         has_habit = self.reward.own and not self.reward.own.habits.isdisjoint(words_of(candidate))
