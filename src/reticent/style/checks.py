@@ -24,6 +24,7 @@ _SYMBOLS = {"$": "dollar", "€": "euro", "£": "pound", "%": "percent", "buck":
 _CLOCK = regex.compile(r"(?<=\d ?)([ap])\.?m\b", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
 _CAPITALISED_WORDS = {"tv", "ok", "internet", "web"}  # and yet no names
+_SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
@@ -123,7 +124,7 @@ def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
     unquotes = '"' in source and '"' not in candidate and persons_of(source) & {"I", "we", "you"}
     # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
-    needed = persons_of(source) - ({"he", "she"} if "[NAME_" in source else set())
+    needed = persons_of(_SAME_PERSON.sub("", source) if "[NAME_" in source else source)
     return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
 
 
