@@ -100,7 +100,7 @@ class TaskPolicy:
         state = states(text, spans, read, field)
         direct = np.array([span.type in DIRECT_IDENTIFIERS for span in spans])
         odds = self._log_odds(state.rows)
-        odds[direct] = np.minimum(odds[direct], self._log_odds(state.blind[direct])) - _CAUTION
+        odds[direct] = np.minimum(odds[direct] - _CAUTION, self._log_odds(state.blind[direct]))
         needed = sigmoid(odds) * (0 if is_foreign(task) else self.familiarity(read))
         # One value gets one decision, or what is hidden in one place would stand in the clear in another.
         places = defaultdict(list)

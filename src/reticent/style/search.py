@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,15 +21,14 @@ from reticent.style.pieces import Piece
 from reticent.style.prompt import Prompt
 from reticent.style.rewards import Reward
 from reticent.style.rules import normalise
-from reticent.style.salvage import salvage
 
 _LEAST_ENTAILMENT = 0.7
 _MOST_CONTRADICTION = 0.1
 _LEAST_SIMILARITY = 0.45
 FIRST_PRESSURE = 2.0
 _FIRST_STEP = 2.2
-_LEAST_STEP = 0.6
-_PRESSURES = (-4.0, 5.0)
+_LEAST_STEP = 0.45
+_PRESSURES = (-1.8, 5.0)  # Any lower, and nearly every answer is a copy.
 _PATIENCE = 0.15  # Each failed candidate makes this much more repetition good enough.
 
 
@@ -43,7 +42,7 @@ class Effort:
 EFFORTS = {
     "rules": Effort(0, 0, 0.0),
     "quick": Effort(3, 1, 1.0),
-    "balanced": Effort(4, 2, 0.36),
+    "balanced": Effort(6, 2, 0.36),
     "thorough": Effort(10, 5, -math.inf),
 }
 
@@ -79,10 +78,9 @@ class Search:
         source = by_rules(piece)
         passed: dict[str, float] = {}
         failed: dict[str, str] = {}
-        verdicts: dict[str, float] = {}
         faults: Counter[str] = Counter()
         habits = self.reward.own.habits if self.reward.own else frozenset()
-        pressure, step, choices = FIRST_PRESSURE, 0.0, 0
+        pressure, choices = FIRST_PRESSURE, 0
         for attempt in range(self.effort.tries):
             answer = yield make_request(
                 self.voice, source, seed=self.seed, attempt=attempt, pressure=pressure, habits=habits
@@ -96,47 +94,27 @@ class Search:
             if fault:
                 failed[candidate] = fault
                 faults[fault] += 1
-            if (
-                not passed
-                and attempt >= self.effort.tries - 2
-                and (salvaged := self._salvage(source, failed, verdicts))
-            ):
-                return Outcome(*salvaged, faults)
             # With one candidate in hand, a failed try to better it counts as a choice too.
             choices += bool(passed)
             if choices >= self.effort.choices or (
                 not fault and self._is_good_enough(source, candidate, faults.total())
             ):
                 break
-            # Pressure buys new wording and costs faithfulness, so it follows whichever was short.
-            step = _next_step(step, rise=fault in (None, COPIED))
-            pressure = min(max(pressure + step, _PRESSURES[0]), _PRESSURES[1])
+            pressure = next_pressure(pressure, attempt, fault)
         if not passed:
             return Outcome(source, None, faults)
         best = max(passed, key=lambda candidate: self.reward(source, candidate, passed[candidate]))
         return Outcome(best, passed[best], faults)
-
-    def _salvage(self, source: str, rejected: Iterable[str], verdicts: dict[str, float]) -> tuple[str, float] | None:
-        """A candidate that passes, and its entailment. `verdicts` keeps what was judged, with 0 for a fault."""
-
-        def is_faithful(text: str) -> bool:
-            if text not in verdicts:
-                is_sound = find_fault(source, text) in (None, COPIED)
-                verdicts[text] = judge_meaning(self.nli, source, text)[1] if is_sound else 0.0
-            return verdicts[text] > 0
-
-        text = salvage(source, rejected, is_faithful)
-        return (text, verdicts[text]) if text != source and not find_fault(source, text) else None
 
     def _is_good_enough(self, source: str, candidate: str, failures: int) -> bool:
         has_habit = self.reward.own and not self.reward.own.habits.isdisjoint(words_of(candidate))
         return copied_share(source, candidate) <= self.effort.good_enough + _PATIENCE * failures and not has_habit
 
 
-def _next_step(last: float, *, rise: bool) -> float:
-    """The next change of pressure. It halves at each turn, and so closes in between copying and straying."""
-    size = max(abs(last) / (1 if rise == (last > 0) else 2), _LEAST_STEP) if last else _FIRST_STEP
-    return size if rise else -size
+def next_pressure(pressure: float, attempt: int, fault: str | None) -> float:
+    """Pressure buys new wording and costs faithfulness, so it follows whichever was short, in halving steps."""
+    step = max(_FIRST_STEP / (1 << attempt), _LEAST_STEP) * (1 if fault in (None, COPIED) else -1)
+    return min(max(pressure + step, _PRESSURES[0]), _PRESSURES[1])
 
 
 def make_request(
@@ -155,7 +133,7 @@ def make_request(
         source,
         pressure,
         habits,
-        temperature=min(0.3 + 0.05 * attempt, 0.7),
+        temperature=min(0.3 + 0.1 * attempt, 0.7),
         max_tokens=16 + len(source) // 3 + 2 * len(regex.findall(r"[^A-Za-z ]", source)),
         seed=int.from_bytes(digest[:4]) >> 1,
     )

@@ -26,7 +26,7 @@ from reticent.style.memory import StyleMemory, Vectors
 from reticent.style.nli import Nli
 from reticent.style.pieces import Piece, cut
 from reticent.style.prompt import VOICES, choose_voice
-from reticent.style.search import FIRST_PRESSURE, by_rules, fit, judge_meaning, make_request
+from reticent.style.search import FIRST_PRESSURE, by_rules, fit, judge_meaning, make_request, next_pressure
 
 UNFINISHED = "did not finish"
 _CROWD = 5000  # the most passages that are cut into pieces
@@ -114,8 +114,8 @@ class Form:
     def teacher_request(self, source: Source, faults: Sequence[str | None]) -> Request:
         """The request that follows the attempts which had these faults."""
         pressure = FIRST_PRESSURE
-        for fault in faults:
-            pressure += 1.0 if fault in (None, COPIED) else -2.0  # It buys new wording, and costs faithfulness.
+        for attempt, fault in enumerate(faults):
+            pressure = next_pressure(pressure, attempt, fault)
         voice = VOICES[source.voice]
         request = make_request(voice, source.text, seed=self.config.seed, attempt=len(faults), pressure=pressure)
         if self.in_pieces:
