@@ -51,6 +51,7 @@ def unbroken(cleaned, tmp_path, monkeypatch):
 def start(*options, **more):
     command = [sys.executable, "-m", "reticent", "batch", "in.csv", "-o", "out.csv", *options]
     environment = os.environ | {"RETICENT_DETECTORS": "witness:Witness"}
+    environment["PYTHONDONTWRITEBYTECODE"] = "1"  # On a full disk, Python would leave cut-off bytecode behind.
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment, **more)
 
 

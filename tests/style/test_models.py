@@ -129,6 +129,7 @@ def agreement(engine, network):
     import torch
 
     tokens, chosen = engine._vocabulary.tokenize(SENTENCE * 2, False, False), []
+    engine._context.kv_cache_clear()
     for position, token in enumerate(tokens):
         engine._decode([(0, position, [token])])
         sampler = engine._llama.LlamaSampler()
@@ -186,8 +187,9 @@ def test_another_kind_of_adapter_runs_in_transformers(tmp_path, own_cache):
 
 
 def test_requests_side_by_side_get_their_own_answers_and_repeat(embedded):
-    capitals = {"Italy": "Rome", "Japan": "Tokyo", "Spain": "Madrid", "Russia": "Moscow", "Germany": "Berlin"}
-    requests = [replace(QUESTION, messages=(*QUESTION.messages[:-1], ("user", f"And of {c}?"))) for c in capitals]
+    capitals = {"Italy": "Rome", "Japan": "Tokyo", "Spain": "Madrid", "China": "Beijing", "Germany": "Berlin"}
+    asked = [("user", f"What is the capital of {country}?") for country in capitals]
+    requests = [replace(QUESTION, messages=(*QUESTION.messages[:-1], question)) for question in asked]
     too_long = replace(QUESTION, max_tokens=5000)
     sampled = [Request(FORMAL.messages(SENTENCE), SENTENCE, 3, seed=seed) for seed in range(3)]
     first = generate_all(embedded, [too_long, *requests, *sampled])
@@ -200,9 +202,9 @@ def test_requests_side_by_side_get_their_own_answers_and_repeat(embedded):
 
 
 def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache, monkeypatch):
-    embedded.generate(QUESTION)
+    embedded._state_after.cache_clear()
     first = paraphrase(embedded, 3)
-    embedded.generate(QUESTION)
+    embedded._state_after.cache_clear()
     saved, read, decode = set(own_cache.rglob("*")), [], embedded._decode
     monkeypatch.setattr(embedded, "_decode", lambda runs: read.append(len(runs[0][2])) or decode(runs))
     assert paraphrase(embedded, 3) == first
@@ -212,7 +214,7 @@ def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache
 
     for path in (own_cache / "prompts").iterdir():
         path.write_bytes(b"damaged")
-    embedded.generate(QUESTION)
+    embedded._state_after.cache_clear()
     assert paraphrase(embedded, 3) == first
 
 

@@ -56,7 +56,7 @@ def test_pressure_rises_after_a_copy_and_falls_after_a_changed_fact(scripted):
         (BY_RULES, "copied"),
         (None, "did not finish"),
         ("", "speaking"),
-        ("Our cat and I like warm milk at night.", "subject"),
+        ("Our cat and I like warm milk and fish.", "subject"),
     ],
 )
 def test_without_a_good_candidate_the_rules_are_used_and_it_says_so(scripted, answer, fault):
@@ -267,3 +267,9 @@ def test_rules_work_in_the_base_install_and_more_effort_names_the_extra():
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert finished.stdout == BY_RULES + "\n"
     assert "[rewrite]" in finished.stderr
+
+
+def test_an_article_fits_the_word_that_steering_put_after_it(scripted):
+    rewriter, _ = scripted("The owner sends an request for a easement within an hour, as a useful step.")
+    text = rewriter.rewrite("The landowner submits an application for a right of way inside an hour, to help.").text
+    assert text == "The owner sends a request for an easement within an hour, as a useful step."

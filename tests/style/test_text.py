@@ -151,3 +151,17 @@ def test_a_question_must_stay_a_question():
 def test_quoted_speech_must_not_become_the_authors():
     fault = find_fault('The boss said, "I took the money."', "According to the manager, I stole cash.")
     assert fault == "changed who is speaking"
+
+
+@pytest.mark.parametrize(
+    ("source", "candidate", "fault"),
+    [
+        ("Later that same day, she paid.", "She settled up the following day.", "changed a time"),
+        ("We met in the afternoon.", "Our meeting was one evening.", "changed a time"),
+        ("We left the next morning.", "The following morning saw us depart.", None),
+        ("Some people (i.e., minors) pay less.", "Certain persons, namely children, get a discount.", None),
+        ('I mentioned some "fan mail" recently.', "Lately I brought up fan letters.", None),
+    ],
+)
+def test_times_count_and_look_alike_pronouns_do_not(source, candidate, fault):
+    assert find_fault(source, candidate) == fault

@@ -12,7 +12,7 @@ from ..errors import InputError, require_extra
 from ..files.tables import header_key, read_table
 from ..policy.contexts import BUILT_IN, DIRECTIVES, threshold_of
 from ..policy.learning import dataset
-from ..policy.learning.config import ACTIONS, ALGORITHMS, Config
+from ..policy.learning.config import ACTIONS, ALGORITHMS, FOR_LARGE_TABLES, SMALL_TABLE, Config
 from ..policy.learning.evaluation import learned, on_rows, sharer_of
 from ..policy.trained import TrainedPolicy, shipped_policy
 from ..settings import load_settings
@@ -32,7 +32,8 @@ def _add_training_options(parser: argparse.ArgumentParser, output_dir: str) -> N
     parser.add_argument("--dataset", metavar="FILE", help=f"{_DATASET_HELP} (default: generated from your contexts)")
     _flag(parser, "output_dir", type=Path, default=Path(output_dir), metavar="FOLDER", help="default: %(default)s")
     for name, default in _NUMBERS.items():
-        _flag(parser, name, type=type(default), default=default, metavar="N", help="default: %(default)s")
+        larger = f", or {FOR_LARGE_TABLES[name]} for a large table" if name in FOR_LARGE_TABLES else ""
+        _flag(parser, name, type=type(default), metavar="N", help=f"default: {default}{larger}")
     parser.add_argument("--passes", type=int, metavar="N", help="over each batch (default: 3 for vanillarl, else 4)")
     parser.add_argument(
         "--weights", action="append", default=[], metavar="CONTEXT=ALPHA,BETA", help="of utility and privacy"
@@ -93,7 +94,8 @@ def _read_dataset(path: str, groups: dict[str, Any] = dataset.GROUPS) -> dataset
 
 def _prepare(args: argparse.Namespace) -> tuple[dataset.Dataset, Config]:
     """Everything that can be wrong is found here, before torch loads."""
-    config = Config(**{name: getattr(args, name) for name in (*_NUMBERS, "passes")})
+    given = {name: value for name in (*_NUMBERS, "passes") if (value := getattr(args, name)) is not None}
+    config = Config(**given)
     weights, groups = dict(config.weights), {}
     try:
         for name, pair in (setting.split("=") for setting in args.weights):
@@ -113,6 +115,8 @@ def _prepare(args: argparse.Namespace) -> tuple[dataset.Dataset, Config]:
         )
     if unknown := weights.keys() - config.weights.keys() - set(data.contexts):
         raise InputError(f"--weights names {', '.join(sorted(unknown))}; the contexts are {', '.join(data.contexts)}")
+    if len(data.types) * len(data.contexts) > SMALL_TABLE:
+        config = Config(**FOR_LARGE_TABLES | given)
     args.output_dir.mkdir(parents=True, exist_ok=True)
     return data, replace(config, weights=weights)
 

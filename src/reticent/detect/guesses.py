@@ -14,7 +14,9 @@ _TOKEN_START = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9]|[_.-](?=[A-Za-z0-9]|$))*$"
 _TOKEN_END = re.compile(r"(?:[_.-]?[A-Za-z0-9]){0,200}")
 _SECRET_END = re.compile(r"(?:[_.+/-]?[A-Za-z0-9!#$%*@^]){0,200}")
 _FILLER = re.compile(r"(?i)(?:(?:on|the|of|in|at|and|to|is|was|a|an|my|i|i'm|am|for|from|as)\b[ ,]*)+")
-_FILE_NAME = re.compile(r"(?i)\.(?:txt|pdf|docx?|xlsx?|csv|json|ya?ml|toml|log|py|js|ts|sh|md|html|png|jpe?g|zip)$")
+_FILE_NAME = re.compile(
+    r"(?i)\.(?:txt|pdf|do[ct][xm]?|xl[st][xm]?|pptx?|csv|json|ya?ml|toml|log|py|js|ts|sh|md|html|png|jpe?g|zip)$"
+)
 _MONEY_VERB = re.compile(r"(?i)(?:owe[sd]?|earn(?:s|ed|ing)?|mak(?:es?|ing)|made|spen[dt]s?|pays?|paid) (?=[$€£₹¥₦\d])")
 _SURE = 0.6
 

@@ -25,6 +25,8 @@ _CLOCK = regex.compile(r"(?<=\d ?)([ap])\.?m\b", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
 _CAPITALISED_WORDS = {"tv", "ok", "internet", "web"}  # and yet no names
 _SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
+_TIME_OF_DAY = regex.compile(r"\b(?:to|over|mid)?(morning|afternoon|evening|night|noon)(?:s|ly|time)?\b")
+_WHICH_DAY = regex.compile(r"\b(same|next) (?:day|morning|evening|night|week|month|year)\b")
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
@@ -106,6 +108,12 @@ def _changes_number(source: str, candidate: str) -> bool:
     return bool(differing) or _units(source) != _units(candidate)
 
 
+def _times(text: str) -> set[str]:
+    """NLI models take "the following day" for "that same day", and "evening" for "afternoon"."""
+    text = text.lower().replace("following", "next")
+    return {*_TIME_OF_DAY.findall(text), *_WHICH_DAY.findall(text)}
+
+
 def _changes_placeholder(source: str, candidate: str) -> bool:
     if set(TAG.findall(source)) != set(TAG.findall(candidate)):
         return True
@@ -122,7 +130,8 @@ def _invents_entity(source: str, candidate: str) -> bool:
 
 def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
-    unquotes = '"' in source and '"' not in candidate and persons_of(source) & {"I", "we", "you"}
+    quoted = source if source.count('"') % 2 else " ".join(source.split('"')[1::2])
+    unquotes = '"' not in candidate and persons_of(quoted) & {"I", "we", "you"}
     # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
     needed = persons_of(_SAME_PERSON.sub("", source) if "[NAME_" in source else source)
     return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
@@ -151,6 +160,7 @@ def _copies(source: str, candidate: str) -> bool:
 _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
     ("lost or invented a placeholder", _changes_placeholder),
     ("changed a number", _changes_number),
+    ("changed a time", lambda source, candidate: _times(source) != _times(candidate)),
     ("answered the text", _answers),
     ("changed who is speaking", _changes_speaker),
     ("added a negation", _adds_negation),

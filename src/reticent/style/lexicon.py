@@ -21,11 +21,12 @@ PERSONS = {
     "he": word_set("he him his himself"),
     "she": word_set("she her hers herself"),
 }
+_NO_PRONOUN = regex.compile(r"\bUS\b|\b[Ii]\.e\b|\bI/O\b|\b(?:War|Part|Type|Stage|Phase|Class|Title|Chapter) I\b")
 
 
 def persons_of(text: str) -> set[str]:
     """Which of PERSONS the text speaks of."""
-    words = set(regex.findall(r"\p{L}+", regex.sub(r"\bUS\b", "", text).lower()))
+    words = set(regex.findall(r"\p{L}+", _NO_PRONOUN.sub("", text).lower()))
     return {person for person, forms in PERSONS.items() if words & forms}
 
 
@@ -59,7 +60,12 @@ MEASURE_WORDS = word_set(
 
 # Replacing one of these changes the claim, so sampling is never steered away from them.
 LOAD_BEARING_WORDS = frozenset().union(
-    *PERSONS.values(), NUMBER_WORDS, ORDINAL_WORDS, SCALE_WORDS, MEASURE_WORDS, word_set("not no never cannot today")
+    *PERSONS.values(),
+    NUMBER_WORDS,
+    ORDINAL_WORDS,
+    SCALE_WORDS,
+    MEASURE_WORDS,
+    word_set("not no never cannot today tonight morning afternoon evening night noon midnight"),
 )
 
 FUNCTION_WORDS = frozenset().union(

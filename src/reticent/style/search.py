@@ -27,8 +27,11 @@ _MOST_CONTRADICTION = 0.1
 _LEAST_SIMILARITY = 0.45
 FIRST_PRESSURE = 2.0
 _FIRST_STEP = 2.2
-_LEAST_STEP = 0.45
-_PRESSURES = (-1.8, 5.0)  # Any lower, and nearly every answer is a copy.
+_LEAST_STEP = 0.7
+_PRESSURES = (-2.6, 5.0)
+_WRONG_ARTICLE = regex.compile(
+    r"(?|\b([Aa])(n)( [b-df-gj-np-tv-wyz][a-z]{2})|\b(a)()( (?!on[ec]|eu|ew)[aeio][a-z]{2}))"
+)
 _PATIENCE = 0.15  # Each failed candidate makes this much more repetition good enough.
 
 
@@ -42,7 +45,7 @@ class Effort:
 EFFORTS = {
     "rules": Effort(0, 0, 0.0),
     "quick": Effort(3, 1, 1.0),
-    "balanced": Effort(6, 2, 0.36),
+    "balanced": Effort(5, 2, 0.36),
     "thorough": Effort(10, 5, -math.inf),
 }
 
@@ -161,6 +164,8 @@ def fit(answer: str, source: str, piece: Piece) -> str:
     if '"' not in source:
         text = text.replace('"', "")
     text = normalise(text, opens_sentence=piece.opens_sentence)
+    # Steering can change the word that an article was written for.
+    text = _WRONG_ARTICLE.sub(lambda m: m[0] if m[0] in source else m[1] + ("" if m[2] else "n") + m[3], text)
     # Quotations and brackets can run across pieces, so the marks at the edges are the source's.
     if '"' not in text and regex.fullmatch(r'"[^"]*"', source):
         text = f'"{text}"'

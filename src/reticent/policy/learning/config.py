@@ -7,6 +7,9 @@ from ...errors import InputError
 
 ALGORITHMS = ("grpo", "groupedppo", "vanillarl")
 ACTIONS = ("type", "group")
+# The published defaults suit its table of 11 types and 2 contexts, and leave much of a larger one unlearned.
+SMALL_TABLE = 30
+FOR_LARGE_TABLES = {"num_iters": 1000, "batch_size": 512, "learning_rate": 1e-3, "entropy_weight": 0.01}
 
 
 @dataclass(frozen=True)

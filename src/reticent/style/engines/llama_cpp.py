@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from itertools import accumulate, takewhile
 from pathlib import Path
@@ -79,7 +79,8 @@ class LlamaCppEngine:
             f"{version('cyllama')} {path.resolve()} {status.st_size} {status.st_mtime_ns} {settings.type_k}"
         )
         self._lock = threading.Lock()
-        self._opening: list[int] | None = None  # the instructions that the context holds
+        self._opening: tuple[int, ...] = ()  # the instructions that the context holds
+        self._state_after = lru_cache(2)(self._load_or_compute_state)
 
     def generate(self, request: Request) -> str | None:
         return generate_all(self, [request])[0]
@@ -89,8 +90,8 @@ class LlamaCppEngine:
         with self._lock:
             waiting = iter(dialogues)
             lanes = [_Lane(number) for number in range(1, _LANES + 1)]
-            for lane in lanes:
-                self._context.memory_seq_rm(lane.number, -1, -1)
+            self._context.kv_cache_clear()  # Even the order of its cells would change the sums.
+            self._opening = ()
             while True:
                 for lane in lanes:
                     while not lane.request and (dialogue := next(waiting, None)):
@@ -156,38 +157,37 @@ class LlamaCppEngine:
         except UnicodeDecodeError:  # It stopped in the middle of a character.
             return None
 
-    def _opening_of(self, request: Request, prompt: list[int]) -> list[int]:
+    def _opening_of(self, request: Request, prompt: list[int]) -> tuple[int, ...]:
         """What the prompt shares with one that lacks the user's text, and so can be kept for the next."""
         role, content = request.messages[-1]
         ends_in_source = request.source and content.endswith(request.source)
         cue = content.removesuffix(request.source).rstrip() if ends_in_source else ""
         blank = self._tokenize_chat((*request.messages[:-1], (role, cue)))
         pairs = zip(blank, prompt[:-1], strict=False)
-        return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+        return tuple(token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
-    def _read_opening(self, tokens: list[int]) -> int:
-        """Put the instructions in the context. They take seconds to read and hold no user's text, so they are saved."""
+    def _read_opening(self, tokens: tuple[int, ...]) -> int:
         if tokens != self._opening:
-            self._opening = None  # until all of it is in
             self._context.memory_seq_rm(_OPENING, -1, -1)
             if tokens:
-                self._load_or_decode(tokens)
+                self._context.set_state_seq_data(self._state_after(tokens), _OPENING)
             self._opening = tokens
         return len(tokens)
 
-    def _load_or_decode(self, tokens: list[int]) -> None:
-        path = cache_dir() / "prompts" / hashlib.sha256(f"{self._identity} {tokens}".encode()).hexdigest()
-        with suppress(OSError, ValueError):
+    def _load_or_compute_state(self, opening: tuple[int, ...]) -> bytes:
+        """The instructions take seconds to read and hold no user's text, so their state is saved."""
+        path = cache_dir() / "prompts" / hashlib.sha256(f"{self._identity} {opening}".encode()).hexdigest()
+        with suppress(OSError):
             saved = path.read_bytes()
-            digest, state = saved[:32], saved[32:]
-            if hashlib.sha256(state).digest() == digest:
-                self._context.set_state_seq_data(state, _OPENING)
-                return
-        self._decode([(_OPENING, 0, tokens)])
-        state = self._context.get_state_seq_data(_OPENING)
+            if hashlib.sha256(saved[32:]).digest() == saved[:32]:
+                return saved[32:]
+        self._decode([(_OPENING, 0, list(opening))])
+        state = bytes(self._context.get_state_seq_data(_OPENING))
+        self._context.memory_seq_rm(_OPENING, -1, -1)
         with suppress(OSError, ReticentError):  # A read-only cache only costs time.
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomic(path, hashlib.sha256(state).digest() + state)
+        return state
 
     def _decode(self, runs: list[tuple[int, int, list[int]]]) -> None:
         """Read each (sequence, position, tokens), and keep the logits of its last token."""

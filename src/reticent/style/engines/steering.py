@@ -20,6 +20,9 @@ _NEGATIONS = "not no never cannot nothing nobody none don doesn didn isn aren wa
 _WORD_START = re.compile(r" [a-z]+")
 # The penalty, as a share of the pressure, for going on with a run of 1, 2, or 3 and more copied tokens.
 _RUN_PENALTY = (0.0, 0.6, 1.2, 1.6)
+# A model that is drawn to the source would copy it whole, so after this many copied tokens the next word must change.
+_BREAK_AFTER, _BREAK_PENALTY = 2, 7.0
+_LEAST_PULL_TO_BREAK = 0.5
 
 
 class Steering:
@@ -31,6 +34,7 @@ class Steering:
         self._replaceable: list[int] = []
         self._substance: set[int] = set()  # the source's tokens, less function words and punctuation
         self._constant: dict[int, float] = {}
+        self._swappable: set[int] = set()  # positions of whole, ordinary words
         if not request.source:
             return
         for position, token in enumerate(self._source):
@@ -43,6 +47,8 @@ class Steering:
             self._replaceable.append(position)
             if word not in FUNCTION_WORDS and len(word) > 2:
                 self._avoid(word, self._pressure, encode)
+                if not any(decode(after)[:1].isalpha() for after in self._source[position + 1 : position + 2]):
+                    self._swappable.add(position)
         for word in request.habits:
             self._avoid(word, max(self._pressure, _LEAST_HABIT_PENALTY), encode)
         for word in _inventions(request.source):
@@ -60,7 +66,7 @@ class Steering:
 
     def biases(self, answer: Sequence[int]) -> dict[int, float]:
         """The bias of each affected token, given the tokens written so far."""
-        biases = dict(self._constant)
+        biases, breaks = dict(self._constant), []
         for position in self._replaceable:
             run, longest = 0, min(len(_RUN_PENALTY) - 1, len(answer), position)
             while run < longest and answer[-1 - run] == self._source[position - 1 - run]:
@@ -68,9 +74,13 @@ class Steering:
             token = self._source[position]
             bias = self._constant.get(token, 0.0) - self._pressure * _RUN_PENALTY[run]
             biases[token] = min(biases.get(token, 0.0), bias)
+            if run >= _BREAK_AFTER and position in self._swappable:
+                breaks.append(token)
         if self._pull:
             for token, share in self._missing(answer).items():
                 biases[token] = biases.get(token, 0.0) + self._pull * share
+        if self._pull >= _LEAST_PULL_TO_BREAK:
+            biases.update(dict.fromkeys(breaks, -_BREAK_PENALTY))
         return biases
 
     def _missing(self, answer: Sequence[int]) -> dict[int, float]:
