@@ -21,7 +21,9 @@ PERSONS = {
     "he": word_set("he him his himself"),
     "she": word_set("she her hers herself"),
 }
-_NO_PRONOUN = regex.compile(r"\bUS\b|\b[Ii]\.e\b|\bI/O\b|\b(?:War|Part|Type|Stage|Phase|Class|Title|Chapter) I\b")
+_NO_PRONOUN = regex.compile(
+    r"\bUS\b|(?<=, )(?:thank you|you know)(?=[,.])|\b[Ii]\.e\b|\bI/O\b|\b(?:War|Part|Type|Stage|Phase|Class|Title|Chapter) I\b"
+)
 
 
 def persons_of(text: str) -> set[str]:

@@ -57,6 +57,7 @@ _CONTRACTIONS = [
     (regex.compile(pattern, regex.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"\b(it)s(?= (?:an?|the|not|so|like|because|going|too|been)\b(?!-))", r"\1's"),
+        (r"(?<=^|[,.?] |\bso )(let)s(?= (?!(?:me|us|you|him|her|them|it|the|an?)\b)\p{L})", r"\1 us"),
         (r"\bI ain't\b(?! got)", "I am not"),
         # "Didn't you?" becomes "Did you not?"
         (

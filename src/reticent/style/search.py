@@ -26,9 +26,8 @@ _LEAST_ENTAILMENT = 0.7
 _MOST_CONTRADICTION = 0.1
 _LEAST_SIMILARITY = 0.45
 FIRST_PRESSURE = 2.0
-_FIRST_STEP = 2.2
-_LEAST_STEP = 0.7
-_PRESSURES = (-2.6, 5.0)
+_FIRST_STEP, _RISE, _FALL = 2.2, 1.1, 1.5
+_PRESSURES = (-3.2, 5.0)  # Any lower, and the model strings the source's words together without sense.
 _WRONG_ARTICLE = regex.compile(
     r"(?|\b([Aa])(n)( [b-df-gj-np-tv-wyz][a-z]{2})|\b(a)()( (?!on[ec]|eu|ew)[aeio][a-z]{2}))"
 )
@@ -115,9 +114,9 @@ class Search:
 
 
 def next_pressure(pressure: float, attempt: int, fault: str | None) -> float:
-    """Pressure buys new wording and costs faithfulness, so it follows whichever was short, in halving steps."""
-    step = max(_FIRST_STEP / (1 << attempt), _LEAST_STEP) * (1 if fault in (None, COPIED) else -1)
-    return min(max(pressure + step, _PRESSURES[0]), _PRESSURES[1])
+    """Pressure buys new wording and costs faithfulness, so it follows whichever was short."""
+    step = _RISE if fault in (None, COPIED) else -_FALL
+    return min(max(pressure + (step if attempt else math.copysign(_FIRST_STEP, step)), _PRESSURES[0]), _PRESSURES[1])
 
 
 def make_request(

@@ -32,7 +32,7 @@ class Steering:
         self._pressure, self._pull = max(request.pressure, 0.0), max(-request.pressure, 0.0)
         self._source = encode(" " + request.source) if request.source else []
         self._replaceable: list[int] = []
-        self._substance: set[int] = set()  # the source's tokens, less function words and punctuation
+        self._substance: set[int] = set()  # the source's tokens, less punctuation and idle function words
         self._constant: dict[int, float] = {}
         self._swappable: set[int] = set()  # positions of whole, ordinary words
         if not request.source:
@@ -40,7 +40,8 @@ class Steering:
         for position, token in enumerate(self._source):
             text = decode(token)
             word = text.strip()
-            if word == "[" or (word.isalnum() and text != word and word.lower() not in FUNCTION_WORDS):
+            matters = word.lower() in LOAD_BEARING_WORDS or word.lower() not in FUNCTION_WORDS
+            if word == "[" or (word.isalnum() and text != word and matters):
                 self._substance.add(token)
             if not _WORD_START.fullmatch(text) or word in LOAD_BEARING_WORDS:
                 continue
