@@ -12,7 +12,7 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "Gelu"}
+_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "Gelu"}
 
 
 class EncoderGraph:
@@ -51,7 +51,8 @@ class EncoderGraph:
 
     def _add_and_norm(self, x: str, skip: str, norm: torch.nn.LayerNorm) -> str:
         weights = self.constant(norm.weight), self.constant(norm.bias)
-        return self.node("SkipLayerNormalization", x, skip, *weights, epsilon=norm.eps)
+        # The fused SkipLayerNormalization is not vectorised, and took a quarter of the model's time.
+        return self.node("LayerNormalization", self.node("Add", x, skip), *weights, epsilon=norm.eps)
 
     def _embed(self, extra: str | None) -> str:
         embeddings, ids = self._encoder.embeddings, self.input("ids")
