@@ -37,6 +37,19 @@ CASES = {
     ),
     "placeholders": ("Tell [NAME_1] to write to [EMAIL_2].", "Tell [NAME_1] to write to [EMAIL_2]."),
     "special-tokens": ("[PAD] [CLS] My name is Oksana Bell.", "[PAD] [CLS] My name is [NAME_1]."),
+    "other-scripts": (
+        "Forward this to 김민준 and to محمد العلي, and ask whether राहुल शर्मा has seen all of it",
+        "Forward this to [NAME_1] and to [NAME_2], and ask whether [NAME_3] has seen all of it",
+    ),
+    "a-foreign-word": (
+        "What does 谢谢 mean, and is π or 5 µm bigger?",
+        "What does 谢谢 mean, and is π or 5 µm bigger?",
+    ),
+    "colour-codes": (
+        "\x1b[31mTom Hall\x1b[0m called from \x1b[1;32m415-555-0198\x1b[0m",
+        "\x1b[31m[NAME_1]\x1b[0m called from \x1b[1;32m[PHONE_1]\x1b[0m",
+    ),
+    "not-a-number": ("NaN", "NaN"),
     "nothing": ("Will the rose bush need more water?", "Will the rose bush need more water?"),
     "empty": ("", ""),
 }

@@ -17,6 +17,7 @@ from .plain import PlainText
 from .rules import match_rules
 from .rules.dates import is_birth_date
 from .rules.rule import Rank
+from .scripts import match_scripts
 from .spans import SELF_DESCRIPTIONS, Span
 from .tagger import tag
 
@@ -73,7 +74,7 @@ class Finder:
 
     def _first_findings(self, text: str, use_tagger: bool) -> Findings:
         entities, traits = tag(text, self_descriptions=bool(self.optional)) if use_tagger else ([], [])
-        findings = [*match_rules(text), *match_fields(text, details="DETAIL" in self.optional)]
+        findings = [*match_rules(text), *match_scripts(text), *match_fields(text, details="DETAIL" in self.optional)]
         findings += [(Rank.TAGGER, span) for span in tidied(text, entities)]
         birth_dates = [span for span in entities if span.type == "DOB"]
         findings = [(rank, _refined(text, span, birth_dates)) for rank, span in findings]

@@ -1,6 +1,7 @@
 """Turns overlapping findings into spans that never overlap, and that leave no part of any finding uncovered."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from .guesses import is_plausible
@@ -13,12 +14,16 @@ _GUESSES = (Rank.TAGGER, Rank.TRAIT, Rank.DETAIL)
 _TOUCHING = re.compile("")
 
 
+def _ends_word(character: str) -> bool:
+    return character.isalnum() or unicodedata.category(character) in ("Mn", "Mc")  # vowel signs, as in Hindi
+
+
 def _trimmed(text: str, start: int, end: int, kind: str) -> tuple[int, int]:
     leading = {"PHONE": "+(", "HANDLE": "@_", "FINANCE": "$€£₹¥₦", "SECRET": "!#$%*@^_"}.get(kind, "")
     trailing = {"SECRET": "!#$%*@^_?&=", "HANDLE": "_", "FINANCE": "%", "HEALTH": "+", "APPEARANCE": '+"'}.get(kind, "")
     while start < end and not (text[start].isalnum() or text[start] in leading):
         start += 1
-    while start < end and not (text[end - 1].isalnum() or text[end - 1] in trailing):
+    while start < end and not (_ends_word(text[end - 1]) or text[end - 1] in trailing):
         end -= 1
     if kind in ("NAME", "COMPANY", "LOCATION") and end - start > 2 and text[end - 2 : end].lower() == "'s":
         end -= 2

@@ -14,6 +14,7 @@ _DISGUISE = regex.compile(
     # In C:\Users\nancy and CORP\nancy, \n is no line break.
       (?P<path> \\ (?<=(?<![\w\\])[A-Za-z]:\\) (?=[^\\nrtu"]|users|te?mp) [^\s"]{1,260}
               | \\ (?=[nrt][a-z.]) (?<=\b[A-Z]{2,15}\\) (?<!"[^\n]{0,300}) )
+    | (?P<colour> (?:\x1b|\\u001[bB]|\\x1[bB]|\\033) \[ [0-9;]{0,40} [mK] )
     | (?P<json> \\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2} | \\u[0-9a-fA-F]{4}
               | \\r\\n | \\[nrt"/\\] )
     | (?P<percent> %(?:25)?(?:[2-7][0-9a-fA-F]|0[9AD]) | %[cdCD][0-9a-fA-F]%[89abAB][0-9a-fA-F]
@@ -43,6 +44,8 @@ def _decode(match: "regex.Match[str]") -> str:
     match match.lastgroup:
         case "path":
             return source
+        case "colour":  # a terminal's
+            return ""
         case "json":
             return _fold(json.loads(f'"{source}"').replace("\r\n", "\n"))
         case "percent":

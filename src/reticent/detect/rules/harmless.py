@@ -18,6 +18,7 @@ RULES = (
     Rule(
         HARMLESS, Rank.SECRET, r"://[^\s/:@]{0,64}:[^\s/]{1,128}(?P<v>@[A-Za-z][\w.-]{0,200})", ("://",), digits=False
     ),
+    Rule(HARMLESS, Rank.HARMLESS, rf"{START}NaN{END}", ("nan",), digits=False),
     # UUIDs
     Rule(HARMLESS, Rank.HARMLESS, rf"(?i){START}[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}{END}", ("-",)),
     Rule(
