@@ -158,6 +158,9 @@ def test_quoted_speech_must_not_become_the_authors():
     [
         ("Later that same day, she paid.", "She settled up the following day.", "changed a time"),
         ("We met in the afternoon.", "Our meeting was one evening.", "changed a time"),
+        ("I did no work tonight.", "I completed no tasks last night.", "changed a time"),
+        ("The past is permanent.", "What is present lasts for ever.", "changed a time"),
+        ("[NAME_1] came, and he ignored her.", "[NAME_1] arrived, disregarding her.", "changed who is speaking"),
         ("We left the next morning.", "The following morning saw us depart.", None),
         ("Some people (i.e., minors) pay less.", "Certain persons, namely children, get a discount.", None),
         ('I mentioned some "fan mail" recently.', "Lately I brought up fan letters.", None),
@@ -165,3 +168,8 @@ def test_quoted_speech_must_not_become_the_authors():
 )
 def test_times_count_and_look_alike_pronouns_do_not(source, candidate, fault):
     assert find_fault(source, candidate) == fault
+
+
+def test_a_dropped_g_and_a_dropped_apostrophe_are_put_back():
+    assert normalise("goin' home, so lets eat") == "Going home, so let us eat"
+    assert normalise("She lets dogs in 'the cabin' now") == "She lets dogs in 'the cabin' now"

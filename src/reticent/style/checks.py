@@ -26,7 +26,7 @@ _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
 _CAPITALISED_WORDS = {"tv", "ok", "internet", "web"}  # and yet no names
 _SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
 _TIME_OF_DAY = regex.compile(r"\b(?:to|over|mid)?(morning|afternoon|evening|night|noon)(?:s|ly|time)?\b")
-_WHICH_DAY = regex.compile(r"\b(same|next) (?:day|morning|evening|night|week|month|year)\b")
+_WHICH_DAY = regex.compile(r"\b(same|next|last) (?:day|morning|evening|night|week|month|year)\b")
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
@@ -110,8 +110,13 @@ def _changes_number(source: str, candidate: str) -> bool:
 
 def _times(text: str) -> set[str]:
     """NLI models take "the following day" for "that same day", and "evening" for "afternoon"."""
-    text = text.lower().replace("following", "next")
+    text = text.lower().replace("following", "next").replace("previous", "last")
     return {*_TIME_OF_DAY.findall(text), *_WHICH_DAY.findall(text)}
+
+
+def _changes_time(source: str, candidate: str) -> bool:
+    before, after = ({"past", "present", "future"}.intersection(words_of(text)) for text in (source, candidate))
+    return _times(source) != _times(candidate) or bool(before - after and after - before)
 
 
 def _changes_placeholder(source: str, candidate: str) -> bool:
@@ -133,7 +138,8 @@ def _changes_speaker(source: str, candidate: str) -> bool:
     quoted = source if source.count('"') % 2 else " ".join(source.split('"')[1::2])
     unquotes = '"' not in candidate and persons_of(quoted) & {"I", "we", "you"}
     # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
-    needed = persons_of(_SAME_PERSON.sub("", source) if "[NAME_" in source else source)
+    is_one_person = "[NAME_" in source and not {"he", "she"} <= persons_of(source)
+    needed = persons_of(_SAME_PERSON.sub("", source) if is_one_person else source)
     return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
 
 
@@ -160,7 +166,7 @@ def _copies(source: str, candidate: str) -> bool:
 _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
     ("lost or invented a placeholder", _changes_placeholder),
     ("changed a number", _changes_number),
-    ("changed a time", lambda source, candidate: _times(source) != _times(candidate)),
+    ("changed a time", _changes_time),
     ("answered the text", _answers),
     ("changed who is speaking", _changes_speaker),
     ("added a negation", _adds_negation),

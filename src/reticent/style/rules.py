@@ -98,6 +98,8 @@ def normalise(text: str, *, opens_sentence: bool = True) -> str:
     text = regex.sub(r"(?i)(?<=\b(?:I|we) )(?:[❤♥]+|<3+)(?= \S)", "love", text)
     text = _tidy(_NOISE.sub("", text)) or text  # A line that is only a laugh or an emoji is the whole message.
     text = _INNER_FILLER.sub("", _OPENING_FILLER.sub(lambda match: match[1].upper(), text))
+    if not regex.search(r"(?<!\w)'\w", text):  # or the mark may close a quotation
+        text = regex.sub(r"(?<=\p{Ll}{2}in)'(?!\w)", "g", text)
     text = _SHOUTED_RUN.sub(_lower_shouted_run, text)
     text = _IRREGULAR_QUESTION.sub(_expand_question, text)
     text = _WORD.sub(_standard_word, text)
