@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--passages", type=int, default=3, help="from each set")
-    parser.add_argument("--requests", type=int, default=4, help="for comparing the engines")
+    parser.add_argument("--requests", type=int, default=10, help="for comparing the engines; a passage makes about 10")
     parser.add_argument("--precision", nargs="*", default=["float32"], help="of Transformers")
     args = parser.parse_args()
     texts = []

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .runtime import session
 from .spans import SELF_DESCRIPTIONS, Span
-from .tokens import CLS, SEP, Tokens, tokenize
+from .tokens import CLS, SEP, tokenize
 
 ENTITIES = (
     "O", "NAME", "LOCATION", "ADDRESS", "COMPANY", "DATE", "DOB", "AGE", "SEX",
@@ -22,25 +22,29 @@ ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.12, 0.15
 # Taking a name for a town, or an illness for part of a job, would hand it to recipients that should not get it.
 _CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 4, "ORIENTATION": 4, "BELIEF": 4}
 _KIN = {"DATE": "date", "DOB": "date", **dict.fromkeys(("PHONE", "SSN", "CREDIT_CARD", "IBAN", "ID"), "number")}
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _JOINABLE = re.compile(r" {0,2}")
 
 
-def _windows(tokens: Tokens) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
+def _windows(text: str) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
     """Every word and its logits, a window at a time. Windows run singly, so no text can sway another's result."""
+    tokens = tokenize(text)
     count, done = len(tokens.ids), 0
     firsts = np.ascontiguousarray(tokens.words[:, 0])
     while done < count:
         start = max(0, min(done - _MARGIN, count - WINDOW))
         end = min(start + WINDOW, count)
+        upto = end if end == count else end - _MARGIN
+        words = tokens.words[firsts.searchsorted(done) : firsts.searchsorted(upto)]
+        done = upto
+        if not len(words) or not _LETTER_OR_DIGIT.search(text, words[0, 1], words[-1, 2]):  # such as a ruled line
+            continue
         inputs = {
             "ids": np.concatenate(([CLS], tokens.ids[start:end], [SEP]))[None],
             "shapes": np.concatenate(([0], tokens.shapes[start:end], [0]))[None],
         }
         logits = session("tagger.onnx").run(None, inputs)[0][0]
-        upto = end if end == count else end - _MARGIN
-        words = tokens.words[firsts.searchsorted(done) : firsts.searchsorted(upto)]
         yield words, logits[words[:, 0] - start + 1]
-        done = upto
 
 
 def _probabilities(logits: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -82,7 +86,7 @@ class _Spans:
 def tag(text: str, self_descriptions: bool) -> tuple[list[Span], list[Span]]:
     """Entities, and self-descriptions if asked for. The two lists may overlap."""
     entities, traits = _Spans(text, ENTITIES, ENTITY_THRESHOLD), _Spans(text, TRAITS, TRAIT_THRESHOLD)
-    for words, logits in _windows(tokenize(text)):
+    for words, logits in _windows(text):
         entities.add(words, logits[:, : len(ENTITIES)])
         if self_descriptions:
             traits.add(words, logits[:, len(ENTITIES) :])
