@@ -22,7 +22,8 @@ PERSONS = {
     "she": word_set("she her hers herself"),
 }
 _NO_PRONOUN = regex.compile(
-    r"\bUS\b|(?<=, )(?:thank you|you know)(?=[,.])|\b[Ii]\.e\b|\bI/O\b|\b(?:War|Part|Type|Stage|Phase|Class|Title|Chapter) I\b"
+    r"\bUS\b|(?<=, )(?:thank you|you know)(?=[,.])|\b[Ii]\.e\b|\bI/O\b"
+    r"|\b(?:War|Part|Type|Stage|Phase|Class|Title|Chapter) I\b"
 )
 
 
