@@ -26,4 +26,4 @@ def match_scripts(text: str) -> Iterator[tuple[Rank, Span]]:
         before, after = text[max(0, run.start() - _REACH) : run.start()], text[run.end() : run.end() + _REACH]
         stands_out = _ENGLISH.search(f"{before} {after}") or (run[0].istitle() and " " in run[0])
         if stands_out and _NAME.fullmatch(run[0]) and not (_BEFORE.search(before) or _AFTER.match(after)):
-            yield Rank.MENTION, Span(*run.span(), "NAME", 0.5)
+            yield Rank.MENTION, Span(run.start(), run.end(), "NAME", 0.5)

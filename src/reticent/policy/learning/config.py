@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...errors import InputError
 
@@ -9,7 +10,7 @@ ALGORITHMS = ("grpo", "groupedppo", "vanillarl")
 ACTIONS = ("type", "group")
 # The published defaults suit its table of 11 types and 2 contexts, and leave much of a larger one unlearned.
 SMALL_TABLE = 30
-FOR_LARGE_TABLES = {"num_iters": 1000, "batch_size": 512, "learning_rate": 1e-3, "entropy_weight": 0.01}
+FOR_LARGE_TABLES: dict[str, Any] = {"num_iters": 1000, "batch_size": 512, "learning_rate": 1e-3, "entropy_weight": 0.01}
 
 
 @dataclass(frozen=True)
