@@ -5,6 +5,7 @@ import re
 
 import httpx
 import numpy as np
+from tqdm import tqdm
 
 from ...errors import ReticentError
 from ..layers import Floats
@@ -47,7 +48,7 @@ class LanguageModel:
 
     def __call__(self, present: Floats, context: str) -> Floats:
         shared = []
-        for mask in present:
+        for mask in tqdm(present, desc=f"Asking the LLM about {context}", leave=False, disable=None):
             question = _QUESTION.format(context=context, types=", ".join(np.compress(mask > 0, self._types)))
             if question not in self._answers:
                 self._answers[question] = self._ask(question).upper()
