@@ -9,6 +9,7 @@ from reticent.style.checks import find_fault, numbers
 from reticent.style.masks import Masks
 from reticent.style.pieces import Piece, cut
 from reticent.style.rules import normalise
+from reticent.style.search import fit
 
 
 @pytest.mark.parametrize(
@@ -173,3 +174,12 @@ def test_times_count_and_look_alike_pronouns_do_not(source, candidate, fault):
 def test_a_dropped_g_and_a_dropped_apostrophe_are_put_back():
     assert normalise("goin' home, so lets eat") == "Going home, so let us eat"
     assert normalise("She lets dogs in 'the cabin' now") == "She lets dogs in 'the cabin' now"
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [("The path was frozen.", "because the path was frozen."), ("As the path froze.", "as the path froze.")],
+)
+def test_a_clause_keeps_its_tie_to_the_one_before(answer, expected):
+    source = "because the road was icy."
+    assert fit(answer, source, Piece(source, False, True)) == expected

@@ -31,6 +31,11 @@ _PRESSURES = (-3.2, 5.0)  # Any lower, and the model strings the source's words 
 _WRONG_ARTICLE = regex.compile(
     r"(?|\b([Aa])(n)( [b-df-gj-np-tv-wyz][a-z]{2})|\b(a)()( (?!on[ec]|eu|ew)[aeio][a-z]{2}))"
 )
+_LINK = regex.compile(r"(?:because|although|unless|while|but) ")
+_ANY_LINK = regex.compile(
+    r"(?i)(?:because|since|as|due|owing|given|for|(?:al)?though|even|despite|unless|except|if|while|whereas|when"
+    r"|during|but|yet|however|nevertheless|still|instead)\b"
+)
 _PATIENCE = 0.15  # Each failed candidate makes this much more repetition good enough.
 
 
@@ -178,4 +183,8 @@ def fit(answer: str, source: str, piece: Piece) -> str:
     first_word = regex.match(r"\p{Lu}\p{Ll}*\b", text)
     if source[:1].islower() and first_word and first_word[0] != "I" and first_word[0] not in source:
         text = text[0].lower() + text[1:]
+    # Seen alone, a clause reads as well without the word that ties it to the one before.
+    link = None if piece.opens_sentence else _LINK.match(source)
+    if link and text and not _ANY_LINK.match(text):
+        text = link[0] + text
     return text
