@@ -23,7 +23,7 @@ _NUMBER_TOKEN = regex.compile(r"(?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|\
 _SYMBOLS = {"$": "dollar", "€": "euro", "£": "pound", "%": "percent", "buck": "dollar", "bucks": "dollar"}
 _CLOCK = regex.compile(r"(?<=\d ?)([ap])\.?m\b", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!(?:^|[.?:] )[\"'(]*|[\"']|\w)\p{Lu}\p{L}+")
-_CAPITALISED_WORDS = {"tv", "ok", "internet", "web"}  # and yet no names
+_NO_NAMES = FUNCTION_WORDS | {"tv", "ok", "internet", "web"}  # even with a capital
 _SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
 _TIME_OF_DAY = regex.compile(r"\b(?:to|over|mid)?(morning|afternoon|evening|night|noon)(?:s|ly|time)?\b")
 _WHICH_DAY = regex.compile(r"\b(same|next|last) (?:day|morning|evening|night|week|month|year)\b")
@@ -129,8 +129,7 @@ def _changes_placeholder(source: str, candidate: str) -> bool:
 def _invents_entity(source: str, candidate: str) -> bool:
     known = {word[:5] for word in regex.findall(r"\p{L}+", source.lower())}
     names = (name.lower() for name in _NAME.findall(TAG.sub("x", candidate)))
-    ordinary = FUNCTION_WORDS | _CAPITALISED_WORDS
-    return any(name[:5] not in known and name.rstrip("s") not in known and name not in ordinary for name in names)
+    return any(name[:5] not in known and name.rstrip("s") not in known and name not in _NO_NAMES for name in names)
 
 
 def _changes_speaker(source: str, candidate: str) -> bool:
