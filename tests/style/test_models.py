@@ -21,7 +21,9 @@ from reticent.style.checks import copied_share
 from reticent.style.encoders import load_encoder
 from reticent.style.engines import Request, load_local_engine
 from reticent.style.engines.base import generate_all
-from reticent.style.engines.gguf_files import convert, find_gguf
+from reticent.style.engines.gguf_files import find_gguf
+from reticent.style.engines.lanes import Run
+from reticent.style.engines.onnx_files import quantised
 from reticent.style.memory import StyleMemory
 from reticent.style.nli import NLI_MODEL, Nli
 from reticent.style.prompt import FORMAL
@@ -38,9 +40,14 @@ QUESTION = Request(
 )
 
 
+@pytest.fixture(scope="module", params=["llama.cpp", "onnx"])
+def kind(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def embedded():
-    return load_local_engine("llama.cpp", MODEL, threads=1)
+def embedded(kind):
+    return load_local_engine(kind, MODEL, threads=1)
 
 
 @pytest.fixture(scope="module")
@@ -125,22 +132,21 @@ def tiny_model(folder, family="llama", **options):
 
 
 def agreement(engine, network):
-    """The share of a text's positions at which llama.cpp and Transformers would write the same next token."""
+    """The share of a text's positions at which an engine and Transformers would write the same next token."""
     import torch
 
-    tokens, chosen = engine._vocabulary.tokenize(SENTENCE * 2, False, False), []
-    engine._context.kv_cache_clear()
+    tokens, chosen = engine._tokenize(SENTENCE * 2), []
+    engine._clear()
+    engine._begin(0, ())
     for position, token in enumerate(tokens):
-        engine._decode([(0, position, [token])])
-        sampler = engine._llama.LlamaSampler()
-        sampler.add_greedy()
-        chosen.append(sampler.sample(engine._context, -1))
+        engine._read([Run(0, position, [token])])
+        chosen.append(engine._sample(0, {}, 1e-4, 0))
     return np.mean(np.array(chosen) == network(torch.tensor([tokens])).logits[0].argmax(-1).numpy())
 
 
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
-    for module in ("gguf_files", "llama_cpp"):
+    for module in ("checkpoints", "lanes"):
         monkeypatch.setattr(f"reticent.style.engines.{module}.cache_dir", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
@@ -154,9 +160,52 @@ def own_cache(tmp_path, monkeypatch):
     ],
     ids=["llama3", "mistral", "granite"],
 )
-def test_each_family_converts_exactly(tmp_path, own_cache, family, options):
+def test_each_family_converts_exactly(tmp_path, own_cache, kind, family, options):
     network = tiny_model(tmp_path / "model", family, **options)
-    assert agreement(load_local_engine(None, str(tmp_path / "model"), threads=1), network) > 0.9
+    assert agreement(load_local_engine(kind, str(tmp_path / "model"), threads=1), network) > 0.9
+
+
+@pytest.mark.parametrize("bits", [4, 8])
+def test_both_engines_get_the_same_weights(bits):
+    import gguf
+
+    weight = np.random.default_rng(0).normal(size=(8, 64)).astype(np.float32)
+    weight[0] = 0
+    levels, scales = quantised(weight, bits)
+    if bits == 4:
+        levels = np.stack([levels & 15, levels >> 4], axis=-1)
+    ours = (levels.reshape(-1, 32) - 2.0 ** (bits - 1)) * scales[:, None]
+    kind = gguf.GGMLQuantizationType[f"Q{bits}_0"]
+    assert ours.reshape(8, 64) == pytest.approx(gguf.dequantize(gguf.quantize(weight, kind), kind), rel=1e-3)
+
+
+def test_four_bit_weights_run_as_transformers_runs_them(tmp_path, own_cache, kind, monkeypatch):
+    import gguf
+    import torch
+
+    monkeypatch.setattr("reticent.style.engines.checkpoints._SMALL_MODEL", 0)
+    network = tiny_model(tmp_path / "model", hidden_size=64, intermediate_size=96)
+    engine, q4 = load_local_engine(kind, str(tmp_path / "model"), threads=1), gguf.GGMLQuantizationType.Q4_0
+    unrounded = agreement(engine, network)
+    for weight in (weight for weight in network.model.layers.parameters() if weight.ndim == 2):
+        weight.data = torch.from_numpy(gguf.dequantize(gguf.quantize(weight.detach().numpy(), q4), q4))
+    assert agreement(engine, network) > 0.6 > unrounded
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [("flags : avx2", "LlamaCpp"), ("flags : avx2 avx512_vnni", "Onnx"), ("flags : sse2", "Onnx"), ("arm", "LlamaCpp")],
+)
+def test_the_default_engine_suits_the_processor(tmp_path, monkeypatch, flags, expected):
+    (tmp_path / "cpuinfo").write_text(flags)
+    monkeypatch.setattr("reticent.style.engines.lanes._CPU_INFO", tmp_path / "cpuinfo")
+    assert type(load_local_engine(None, MODEL, threads=1)).__name__ == f"{expected}Engine"
+
+
+def test_a_gguf_file_always_goes_to_llama_cpp():
+    assert type(load_local_engine(None, str(find_gguf(MODEL)), threads=1)).__name__ == "LlamaCppEngine"
+    with pytest.raises(InputError, match="For a GGUF file"):
+        load_local_engine("onnx", str(find_gguf(MODEL)))
 
 
 def save_adapter(network, folder, **options):
@@ -168,9 +217,9 @@ def save_adapter(network, folder, **options):
     return network
 
 
-def test_a_lora_adapter_is_merged_for_the_embedded_engine(tmp_path, own_cache):
+def test_a_lora_adapter_is_merged_for_the_embedded_engine(tmp_path, own_cache, kind):
     network = save_adapter(tiny_model(tmp_path / "model"), tmp_path / "adapter", use_rslora=True)
-    engine = load_local_engine(None, str(tmp_path / "adapter"), threads=1)
+    engine = load_local_engine(kind, str(tmp_path / "adapter"), threads=1)
     assert agreement(engine, network) > 0.9
     assert agreement(engine, network.unload()) < 0.5
 
@@ -205,8 +254,9 @@ def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache
     embedded._state_after.cache_clear()
     first = paraphrase(embedded, 3)
     embedded._state_after.cache_clear()
-    saved, read, decode = set(own_cache.rglob("*")), [], embedded._decode
-    monkeypatch.setattr(embedded, "_decode", lambda runs: read.append(len(runs[0][2])) or decode(runs))
+    saved, read, decode = set(own_cache.rglob("*")), [], embedded._read
+    monkeypatch.setattr(embedded, "_read", lambda runs: read.append(len(runs[0].tokens)) or decode(runs))
+    monkeypatch.setattr(embedded, "_compute_state", None)
     assert paraphrase(embedded, 3) == first
     assert max(read) < 30
     embedded.generate(Request(FORMAL.messages("Some other words."), "Some other words.", max_tokens=1))
@@ -214,6 +264,7 @@ def test_the_instructions_are_read_once_and_no_text_is_saved(embedded, own_cache
 
     for path in (own_cache / "prompts").iterdir():
         path.write_bytes(b"damaged")
+    monkeypatch.setattr(embedded, "_compute_state", type(embedded)._compute_state.__get__(embedded))
     embedded._state_after.cache_clear()
     assert paraphrase(embedded, 3) == first
 
@@ -238,14 +289,14 @@ def test_an_answer_that_does_not_fit_is_not_returned_in_part(embedded):
     assert embedded.generate(Request((("user", "word " * 2000),))) is None
 
 
-def test_after_the_first_run_the_command_needs_neither_a_socket_nor_torch(embedded):
+def test_after_the_first_run_the_command_needs_neither_a_socket_nor_torch(embedded, kind):
     program = f"""
 import glob, os, sys
 sys.modules["torch"] = None
 used = []
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and used.append(event))
 from reticent import Rewriter
-rewriter = Rewriter({MODEL!r}, effort="quick", threads=1)
+rewriter = Rewriter({MODEL!r}, engine={kind!r}, effort="quick", threads=1)
 result = rewriter.rewrite("pls write to ada@example.org about the broken door!!")
 sockets = [path for path in glob.glob("/proc/self/fd/*") if "socket" in os.path.realpath(path) and int(path[14:]) > 2]
 print(used, sockets, "[EMAIL_1]" in result.text)
@@ -257,8 +308,8 @@ print(used, sockets, "[EMAIL_1]" in result.text)
     assert (finished.stdout, finished.stderr) == ("[] [] True\n", "")
 
 
-def test_damaged_models_are_named(tmp_path):
-    (tmp_path / "cut.gguf").write_bytes(find_gguf(MODEL).read_bytes()[:5_000_000])
+def test_damaged_models_are_named(tmp_path, own_cache, kind):
+    (tmp_path / "cut.gguf").write_bytes(b"GGUF" + bytes(5000))
     with pytest.raises(InputError, match="damaged"):
         load_local_engine(None, str(tmp_path / "cut.gguf"))
     folder = tmp_path / "model"
@@ -266,15 +317,15 @@ def test_damaged_models_are_named(tmp_path):
     for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
         shutil.copy(hub.fetch(MODEL, [name]) / name, folder)
     (folder / "model.safetensors").write_bytes(b"not weights")
-    for load in (lambda: convert(folder, tmp_path / "out.gguf"), lambda: Nli(str(folder))):
+    for load in (lambda: load_local_engine(kind, str(folder)), lambda: Nli(str(folder))):
         with pytest.raises(InputError, match="damaged"):
             load()
     with pytest.raises(InputError, match="damaged"):
         load_local_engine("transformers", str(folder))
-    assert not list(tmp_path.glob("out*"))
+    assert {path.suffix for path in (own_cache / "models").iterdir()} <= {".lock"}
     (folder / "config.json").write_text('{"model_type": "gpt2"}')
     with pytest.raises(InputError, match="only Llama-family"):
-        convert(folder, tmp_path / "out.gguf")
+        load_local_engine(kind, str(folder))
 
 
 def test_a_sentence_transformers_encoder_brings_its_own_memory(guard, tmp_path):

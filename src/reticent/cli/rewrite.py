@@ -61,7 +61,7 @@ def add_rewrite_options(parser: argparse.ArgumentParser, model_flag: str = "--re
     add("--memory", metavar="FILE", help="the crowd to blend into, from: reticent style memory")
     add("--encoder", metavar="NAME", help="the memory's style encoder: stylometric or a sentence-transformers model")
     add(model_flag, "model", metavar="MODEL", help="a GGUF file, a model or adapter folder, or a hub id")
-    add("--engine", metavar="NAME", help="llama.cpp (the default) or transformers")
+    add("--engine", metavar="NAME", help="auto (the default), onnx, llama.cpp or transformers")
     add("--threads", type=int, metavar="N", help="CPU threads for the model")
     add("--endpoint", metavar="URL", help="use an OpenAI-compatible server, such as http://localhost:11434/v1")
     add("--timeout", type=float, metavar="SECONDS", help="for each answer of the endpoint (default: 120)")

@@ -30,7 +30,7 @@ def register(commands: options.Commands) -> None:
     student.add_argument(
         "--effort", choices=("quick", "balanced", "thorough"), default="quick", help="as for rewrite (default: quick)"
     )
-    student.add_argument("--engine", choices=("llama.cpp", "transformers"), help="as for rewrite")
+    student.add_argument("--engine", metavar="NAME", help="as for rewrite")
 
     baseline = shared.add_command(
         commands, "baseline", _baseline, "rewrite a table with another system", "dp-mlm --dataset_path posts.csv"

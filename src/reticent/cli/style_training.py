@@ -37,7 +37,7 @@ def register(commands: options.Commands) -> None:
         teach, "--teacher_model", metavar="MODEL", help="a hub id, a folder, a GGUF file or a server's name for it"
     )
     teach.add_argument("--sample", type=int, metavar="N", help="texts, or pieces of them, to ask about")
-    teach.add_argument("--engine", choices=("llama.cpp", "transformers", "vllm"))
+    teach.add_argument("--engine", metavar="NAME", help="as for rewrite, or vllm")
     shared.add_flag(
         teach, "--tensor_parallel", type=int, metavar="GPUS", help="spread the teacher over GPUs, with vLLM"
     )

@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, ReticentError
@@ -18,18 +19,23 @@ def _threads() -> int:
     return int(setting)
 
 
-@cache
-def session(name: str) -> Any:
+def open_session(path: Path, threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = _threads()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # shipped fused
+    options.intra_op_num_threads = threads
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # ours come fused
     options.enable_mem_pattern = False  # it would keep a plan for every input length
     options.log_severity_level = 4
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or idle threads burn a core between texts
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def session(name: str) -> Any:
+    threads = _threads()
     try:
-        return onnxruntime.InferenceSession(WEIGHTS / name, options, providers=["CPUExecutionProvider"])
+        return open_session(WEIGHTS / name, threads)
     except Exception as error:  # its errors share no narrower base class
         raise ReticentError(f"the model file {WEIGHTS / name} is missing or damaged; reinstall reticent") from error

@@ -15,7 +15,7 @@ from reticent.guard import Guard, Result
 from reticent.redact.vault import Vault, ledger_of
 from reticent.style.characters import clean_characters
 from reticent.style.encoders import Encoder, distances, load_encoder
-from reticent.style.engines import ENGINES, Engine, load_local_engine
+from reticent.style.engines import Engine, check_engine, load_local_engine
 from reticent.style.engines.base import Dialogue, hold_dialogues
 from reticent.style.engines.endpoint import EndpointEngine
 from reticent.style.learning.card import memory_of, read_card
@@ -38,7 +38,7 @@ class Rewriter:
     """Loads its models when it is made, and is then safe to share between threads.
 
     model: a GGUF file, a model folder or a hub id; with `endpoint`, the name that the server knows it by.
-    engine: "llama.cpp", "transformers", or an object with the `generate` method of `Engine`.
+    engine: "auto", "onnx", "llama.cpp", "transformers", or an object with the `generate` method of `Engine`.
     endpoint: the URL of an OpenAI-compatible server. One on another machine needs `allow_remote`.
     effort: "rules", "quick", "balanced" or "thorough".
     memory, encoder: the crowd to blend into, and the style encoder that it was built with.
@@ -65,8 +65,8 @@ class Rewriter:
     ) -> None:
         if effort not in EFFORTS:
             raise InputError(f"unknown effort '{effort}'; choose from {', '.join(EFFORTS)}")
-        if isinstance(engine, str) and engine not in ENGINES:
-            raise InputError(f"unknown engine '{engine}'; choose from {', '.join(ENGINES)}")
+        if isinstance(engine, str):
+            check_engine(engine)
         if engine is not None and endpoint is not None:
             raise InputError("give an engine or an endpoint, not both")
         if not timeout > 0 or (threads is not None and threads < 1):

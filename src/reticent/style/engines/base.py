@@ -4,12 +4,14 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+Messages = tuple[tuple[str, str], ...]  # (role, content)
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
     """A chat whose next turn is wanted. Only its last message holds the user's text."""
 
-    messages: tuple[tuple[str, str], ...] = field(repr=False)  # (role, content)
+    messages: Messages = field(repr=False)
     source: str = field(default="", repr=False)  # the wording to steer away from
     pressure: float = 0.0  # how hard to steer, in logits; below 0 it steers toward the source
     habits: frozenset[str] = field(default=frozenset(), repr=False)  # further words to avoid

@@ -188,7 +188,7 @@ _LAPTOP = Config(
     bertscore_model="distilbert/distilroberta-base",
     bertscore_layer=5,
     author=ClassifierConfig(_BERT_TINY, epochs=10, learning_rate=5e-4, max_tokens=256),
-    teacher=TeacherConfig(_SMOL.format("1.7B"), "llama.cpp", 1, sample=450, candidates=2, choices=1, checked=True),
+    teacher=TeacherConfig(_SMOL.format("1.7B"), "auto", 1, sample=450, candidates=2, choices=1, checked=True),
     sft=SftConfig(epochs=2, learning_rate=4e-4, batch=16, accumulation=1, targets=_ALL_PROJECTIONS, save_every=10),
     grpo=GrpoConfig(
         sample=300,
@@ -227,7 +227,7 @@ _TINY = replace(
     bertscore_model=_BERT_TINY,
     bertscore_layer=1,
     author=_TINY_CLASSIFIER,
-    teacher=TeacherConfig(_SMOL.format("135M"), "llama.cpp", 1, sample=4, candidates=2, choices=1, least_bertscore=0.3),
+    teacher=TeacherConfig(_SMOL.format("135M"), "auto", 1, sample=4, candidates=2, choices=1, least_bertscore=0.3),
     sft=replace(_LAPTOP.sft, epochs=1, warmup=0.0, batch=4, save_every=1),
     grpo=replace(_LAPTOP.grpo, sample=1, steps=2, warmup=0.0, batch=4, max_completion_tokens=32, save_every=1),
     eval=EvalConfig(_TINY_CLASSIFIER, folds=2, adaptive_epochs=1, mauve_model=_BERT_TINY, nli_model=""),
