@@ -198,7 +198,7 @@ def test_four_bit_weights_run_as_transformers_runs_them(tmp_path, own_cache, kin
 )
 def test_the_default_engine_suits_the_processor(tmp_path, monkeypatch, flags, expected):
     (tmp_path / "cpuinfo").write_text(flags)
-    monkeypatch.setattr("reticent.style.engines.lanes._CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr("reticent.machine._CPU_INFO", tmp_path / "cpuinfo")
     assert type(load_local_engine(None, MODEL, threads=1)).__name__ == f"{expected}Engine"
 
 

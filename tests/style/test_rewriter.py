@@ -253,7 +253,7 @@ def test_command_names_bad_input_and_prints_no_text(cli, arguments, settings_fil
 
 def test_a_cpu_without_avx2_gets_an_error_instead_of_a_crash(cli, monkeypatch):
     Path("cpuinfo").write_text("processor\t: 0\nflags\t\t: fpu sse2 avx\n")
-    monkeypatch.setattr("reticent.style.engines.lanes._CPU_INFO", Path("cpuinfo"))
+    monkeypatch.setattr("reticent.machine._CPU_INFO", Path("cpuinfo"))
     status, out, err = cli("rewrite", TEXT, "--model", "cpuinfo")
     assert (status, out, "AVX2" in err) == (1, "", True)
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, ReticentError
+from ..machine import usable_cores
 from .tokens import WEIGHTS
 
 
 def _threads() -> int:
     setting = os.environ.get("RETICENT_THREADS")
     if setting is None:
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return min(usable, 4)
+        return min(usable_cores(), 4)
     if not setting.isdecimal() or int(setting) < 1:
         raise InputError("RETICENT_THREADS must be a whole number, 1 or more")
     return int(setting)

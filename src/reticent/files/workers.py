@@ -15,6 +15,7 @@ from itertools import islice
 from typing import Protocol
 
 from ..errors import LanguageWarning, ReticentError, require_extra
+from ..machine import usable_cores
 from .cleaner import Cleaner
 from .journal import Done
 from .selection import Chunk, Selection, chunks, fingerprint, size_of
@@ -137,8 +138,7 @@ def _clean_in_process(build: Callable[[], Cleaner], key: bytes, number: int, chu
 
 def in_processes(count: int | None, work: Work, advance: Advance) -> Generator[bytes, None, None]:
     """Without a count, one for each core that the work is enough for."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = count or min(cores, work.size // _WORTH_A_PROCESS)
+    count = count or min(usable_cores(), work.size // _WORTH_A_PROCESS)
     if count < 2:
         yield from in_threads(1, work, advance)
         return

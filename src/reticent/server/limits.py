@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from ..errors import ReticentError
+from ..machine import usable_cores
 
 MAX_DEPTH = 64
 MAX_OPEN_REQUESTS = 512
@@ -78,8 +78,7 @@ class Lanes:
     """Slow work never takes a thread from quick work."""
 
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.short = Lane("short", min(max(cores, 2), 8), 256)
+        self.short = Lane("short", min(max(usable_cores(), 2), 8), 256)
         self.long = Lane("long", 2, 16)
         self.patterns = Lane("patterns", 2, 64)  # for callers' own regular expressions
         self.rewrite = Lane("rewrite", 1, 4)

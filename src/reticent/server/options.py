@@ -1,6 +1,5 @@
 """The server's settings, from flags, then RETICENT_* variables, then the [serve] table."""
 
-import ipaddress
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..errors import InputError
+from ..machine import is_loopback
 
 UNINSPECTED = ("images", "audio", "files", "token-ids", "routes")
 _KINDS: dict[str, type] = {
@@ -16,13 +16,6 @@ _KINDS: dict[str, type] = {
     "allow_uninspected": list, "trusted_tools": list, "max_body_mb": int,
 }  # fmt: skip
 _KIND_NAMES = {str: "a quoted text", int: "a whole number", list: "a list of quoted texts"}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def _is_base_url(url: str) -> bool:

@@ -1,13 +1,11 @@
 """A language model as a baseline. It is sent the names of types and contexts, never a text."""
 
-import os
 import re
 
-import httpx
 import numpy as np
 from tqdm import tqdm
 
-from ...errors import ReticentError
+from ...chat_client import ChatClient
 from ..layers import Floats
 
 _QUESTION = (
@@ -18,33 +16,18 @@ _QUESTION = (
 
 
 class LanguageModel:
-    """A `Sharer` behind an OpenAI-compatible endpoint. RETICENT_ENDPOINT_KEY, if set, is its key."""
+    """A `Sharer` behind an OpenAI-compatible endpoint."""
 
     def __init__(self, endpoint: str, model: str, types: list[str]) -> None:
-        base = endpoint.rstrip("/")
-        self._url = f"{base if re.search(r'://[^/]+/', base) else base + '/v1'}/chat/completions"
+        self._client = ChatClient(endpoint, allow_remote=True)
         self._model, self._types = model, types
         self._answers: dict[str, str] = {}
 
     def _ask(self, question: str) -> str:
-        key = os.environ.get("RETICENT_ENDPOINT_KEY")
-        request = {
-            "model": self._model,
-            "messages": [{"role": "user", "content": question}],
-            "temperature": 0,
-            "max_tokens": 200,
-        }
-        try:
-            reply = httpx.post(
-                self._url, json=request, headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=120
-            )
-            return str(reply.raise_for_status().json()["choices"][0]["message"]["content"])
-        except httpx.HTTPStatusError as error:
-            raise ReticentError(f"the endpoint answered with status {error.response.status_code}") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ReticentError(f"cannot reach the endpoint ({type(error).__name__})") from None
-        except (ValueError, LookupError, TypeError):
-            raise ReticentError("the endpoint's answer is not a chat completion") from None
+        messages = [{"role": "user", "content": question}]
+        request = {"model": self._model, "messages": messages, "temperature": 0, "max_tokens": 200}
+        reply = self._client.send("POST", "/chat/completions", request)
+        return str(self._client.read(reply, "choices", 0, "message", "content"))
 
     def __call__(self, present: Floats, context: str) -> Floats:
         shared = []

@@ -1,6 +1,7 @@
 """The language models that write candidates, behind the one method of `Engine`."""
 
 from reticent.errors import InputError, require_extra
+from reticent.machine import x86_features
 from reticent.style.engines.adapters import Adapter, is_adapter
 from reticent.style.engines.base import Engine, Request
 
@@ -42,7 +43,6 @@ def _fastest_for(model: str) -> str:
     require_extra("rewrite", "cyllama", "gguf")
     from reticent.style.engines.checkpoints import cached_as
     from reticent.style.engines.gguf_files import published_gguf
-    from reticent.style.engines.lanes import x86_features
     from reticent.style.engines.onnx_files import ENDING
 
     # llama.cpp's x86 wheel has kernels for AVX2 alone: it cannot run without, and is half as fast as VNNI allows.

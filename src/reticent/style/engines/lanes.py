@@ -1,9 +1,7 @@
 """What the embedded engines share: several dialogues written at once, after instructions that are read only once."""
 
 import hashlib
-import os
 import random
-import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -15,13 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reticent.errors import ReticentError
+from reticent.machine import usable_cores
 from reticent.storage import cache_dir, write_atomic
 from reticent.style.engines.base import Dialogue, Messages, Request, advance, generate_all
 from reticent.style.engines.steering import Steering
 
 CONTEXT = 1024  # the instructions, one piece and its answer
 TOP_K = 20
-_CPU_INFO = Path("/proc/cpuinfo")
 
 
 class Run(NamedTuple):
@@ -177,18 +175,7 @@ def identity_of(path: Path) -> str:
     return f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
 
 
-def x86_features() -> set[str] | None:
-    """None on another kind of processor, or where the system does not say."""
-    with suppress(OSError):
-        if flags := re.search(r"^flags\s*:(.*)", _CPU_INFO.read_text(), re.MULTILINE):
-            return set(flags[1].split())
-    return None
-
-
 def default_threads() -> int:
     """About one thread for each physical core that we may use: the engines slow badly with more."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # a container's share
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        count = min(count, max(1, int(quota) // int(period)))
+    count = usable_cores()
     return count if count <= 4 else min(max(4, count // 2), 8)

@@ -5,8 +5,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from reticent.errors import InputError, ReticentError, require_extra
+from reticent.machine import x86_features
 from reticent.style.engines.base import Messages
-from reticent.style.engines.lanes import CONTEXT, TOP_K, LaneEngine, Run, default_threads, identity_of, x86_features
+from reticent.style.engines.lanes import CONTEXT, TOP_K, LaneEngine, Run, default_threads, identity_of
 
 _LANES = 4  # llama.cpp's CPU kernels take four rows in about the time of two
 _OPENING, _FILLER = _LANES, _LANES + 1  # the sequences beside the lanes' own
