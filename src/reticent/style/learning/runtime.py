@@ -10,6 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from reticent.errors import InputError, require_extra
+from reticent.machine import x86_features
 from reticent.style import hub
 
 GIB = 2**30
@@ -66,11 +67,11 @@ def device() -> Any:
 
 
 def half_precision() -> Any:
-    """16 bits on a GPU. Most CPUs only emulate them."""
+    """16 bits on a GPU, and on a CPU that has instructions for them. Other CPUs only emulate them."""
     import torch
 
     if not torch.cuda.is_available():
-        return torch.float32
+        return torch.bfloat16 if "avx512_bf16" in (x86_features() or ()) and device().type == "cpu" else torch.float32
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 

@@ -110,7 +110,7 @@ def precision_arguments() -> dict[str, Any]:
     return {
         "bf16": kind == torch.bfloat16,
         "fp16": kind == torch.float16,
-        "activation_checkpointing": kind != torch.float32,
+        "activation_checkpointing": torch.cuda.is_available(),
     }
 
 
