@@ -3,7 +3,7 @@
     python benchmarks/rewrite_speed.py DATA/style
 
 The passages are the first of the sample in rewrite.py. Both engines get the same requests and the same steering, and
-keep the instructions cached; loading and one warm-up request are not timed. The embedded engine takes up to four
+keep the instructions cached; loading and one warm-up request are not timed. The embedded engine takes several
 requests at once, and Transformers one; `--requests 1` compares them without that.
 """
 
@@ -33,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--engine", choices=("auto", "onnx", "llama.cpp"), default="auto")
     parser.add_argument("--passages", type=int, default=3, help="from each set")
     parser.add_argument("--requests", type=int, default=10, help="for comparing the engines; a passage makes about 10")
     parser.add_argument("--precision", nargs="*", default=["float32"], help="of Transformers")
@@ -43,7 +44,7 @@ def main() -> None:
             texts += [row["text"] for row in random.Random(0).sample(list(csv.DictReader(file)), 100)[: args.passages]]
 
     start = time.perf_counter()
-    engine, asked = load_local_engine("llama.cpp", args.model), list[Request]()
+    engine, asked = load_local_engine(args.engine, args.model), list[Request]()
     rewriter = Rewriter(
         engine=Watched(engine, lambda request, _: asked.append(request)), seed=0, guard=Guard(Settings())
     )
@@ -59,7 +60,7 @@ def main() -> None:
     voice = asked[0].messages[0]
     requests = list({r.source: r for r in asked if r.messages[0] == voice}.values())[: args.requests]
     embedded = seconds_per_word(engine, requests)
-    print(f"llama.cpp: {1 / embedded:.1f} words a second", flush=True)
+    print(f"{type(engine).__name__}: {1 / embedded:.1f} words a second", flush=True)
     for precision in args.precision:
         from reticent.style.engines.transformers import TransformersEngine
 

@@ -1,4 +1,4 @@
-"""Speed and memory beside Presidio: python -m benchmarks.speed DATA_FOLDER --presidio PYTHON [--only PART ...]
+"""Every ratio to Presidio: python -m benchmarks.speed DATA_FOLDER --presidio PYTHON [--only PART ...]
 
 PYTHON is an interpreter that has Presidio. Reticent detects, decides and redacts, where Presidio only detects. The two
 take turns, and each figure is the median of the rounds. Linux only.
@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+from benchmarks.batch import throughput
 from benchmarks.timed import WARM_UP
 from reticent import Guard
 from reticent.settings import Settings
@@ -59,6 +60,10 @@ def long(args: argparse.Namespace) -> None:
     _report("one long document", figures["seconds"], "ms", 1000 / len(texts))
 
 
+def batch(args: argparse.Namespace) -> None:
+    throughput(args.data, args.presidio)
+
+
 def start(args: argparse.Namespace) -> None:
     def measure(system: str) -> dict[str, float]:
         began = time.perf_counter()
@@ -96,7 +101,7 @@ def growth(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (short, long, start, growth)}
+    parts = {part.__name__: part for part in (short, long, batch, start, growth)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--presidio", metavar="PYTHON", required=True)

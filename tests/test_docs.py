@@ -10,9 +10,29 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "training/README.md"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/minimize.md", "docs/tasks.md"])
-def test_examples(cli, page):
-    blocks = re.findall(r"(?ms)^```(console|toml|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"))
+def unkeyed(text):
+    return re.sub(r"_[0-9a-f]{16}\]", "]", text)
+
+
+def run_console(cli, block):
+    for command, expected in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block):
+        program, *words = shlex.split(command)
+        if program == "cat" and not Path(words[0]).exists():
+            Path(words[0]).write_text(expected, "utf-8")
+        elif program == "cat":
+            assert unkeyed(Path(words[0]).read_text("utf-8")) == unkeyed(expected)
+        else:
+            status, out, err = cli(*words)
+            assert status == ("--check" in words), command
+            assert expected in ("...\n", out, err + out), command
+
+
+# The rewriter's commands need its large model, and tests/server runs the server's examples.
+@pytest.mark.parametrize("page", ["README.md", "docs/minimize.md", "docs/tasks.md", "docs/files.md", "docs/rewrite.md"])
+def test_examples(cli, page, monkeypatch):
+    monkeypatch.setenv("RETICENT_VAULT_KEY", "a key for the manual")
+    kinds = "python" if page == "docs/rewrite.md" else "console|toml|python"
+    blocks = re.findall(rf"(?ms)^```({kinds})\n(.*?)^```", (ROOT / page).read_text("utf-8"))
     assert blocks
     for kind, block in blocks:
         if kind == "toml":
@@ -20,9 +40,7 @@ def test_examples(cli, page):
         elif kind == "python":
             exec(block, {})
         else:
-            for command, expected in re.findall(r"(?m)^\$ reticent (.*)\n((?:[^$].*\n)*)", block):
-                status, out, _ = cli(*shlex.split(command))
-                assert (status, out) == (0, out if expected == "...\n" else expected), command
+            run_console(cli, block)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from reticent import Guard, Vault
+from reticent import Guard, Rewriter, Vault
 from reticent.settings import Settings
+from reticent.style.learning.card import read_card
+from reticent.style.memory import HistoryEntry, StyleMemory
 
 STORED = Path(__file__).with_name("stored")
 
@@ -49,3 +51,19 @@ def test_settings_v1():
         guard.minimize(text, "vet").text
         == "[CUSTOM_1]: ask help@example.org about [EMPLOYEE_ID_1], or call 303-555-0147"
     )
+
+
+def test_style_memory_v1(guard):
+    memory = StyleMemory.load(STORED / "memory-v1.safetensors")
+    source = "omg the soup was sooo bad, i told everyone!!"
+    assert (memory.texts[0], len(memory.texts), memory.weights.tolist()) == (source, 3, [2, 1, 1])
+    assert memory.history == {source: HistoryEntry(3, 0.25, 0.75, "The soup was very poor, and I let everybody know.")}
+    rewriter = Rewriter(effort="rules", memory=STORED / "memory-v1.safetensors", guard=guard)
+    assert rewriter.rewrite("i told everyone!!").text == "I told everyone."
+
+
+def test_adapter_card_v1():
+    card = read_card(STORED / "adapter-v1")
+    assert (card.form, card.encoder, card.entities, len(card.voices)) == ("pieces", "stylometric", "reticent", 2)
+    assert card.voices[1].messages("It rained.")[-1] == ("user", "Paraphrase: It rained.")
+    assert len(card.voices[1].examples) == 4

@@ -3,13 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .formats import FORMATS
-
 if TYPE_CHECKING:
     from .library import minimize_column, minimize_dataset, minimize_file, minimize_texts, restore_file
     from .summary import Summary
 
-SUFFIXES = tuple(f".{name}" for name in FORMATS)
 __all__ = ["Summary", "minimize_column", "minimize_dataset", "minimize_file", "minimize_texts", "restore_file"]
 
 

@@ -39,6 +39,10 @@ class Lesson:
     weight: float
     topic: Floats = field(repr=False)
 
+    def is_possible(self) -> bool:
+        is_typed = (type(self.type), type(self.fingerprint), type(self.share)) == (str, int, bool)
+        return is_typed and isinstance(self.context, str | None) and 0 <= self.weight <= 1
+
 
 @dataclass(frozen=True)
 class Change:
@@ -69,8 +73,11 @@ class PersonalPolicy:
             return cls()
         description, arrays = read_model(path, KIND)
         try:
-            rows = zip(description["lessons"], arrays["topics"].astype(np.float32), strict=True)
-            return cls(tuple(Lesson(**row, topic=topic) for row, topic in rows), bytes.fromhex(description["salt"]))
+            topics = arrays["topics"].astype(np.float32).reshape(len(description["lessons"]), _TOPIC_SIZE)
+            lessons = tuple(Lesson(**row, topic=at) for row, at in zip(description["lessons"], topics, strict=True))
+            if not all(lesson.is_possible() for lesson in lessons):
+                raise ValueError
+            return cls(lessons, bytes.fromhex(description["salt"]))
         except (KeyError, TypeError, ValueError):
             raise InputError(f"{path} is damaged; start anew with: reticent policy teach --reset") from None
 
@@ -108,7 +115,7 @@ class PersonalPolicy:
             # Verdicts that agree across unlike tasks are about the type, and then hold for every task.
             breadth = float(
                 (rewards * np.minimum([lesson.weight for lesson in lessons], 1))
-                @ (1 / np.sqrt(_likeness(topics @ topics.T)).sum(axis=1))
+                @ (1 / np.maximum(np.sqrt(_likeness(topics @ topics.T)).sum(axis=1), 1))
             )
             overall = np.sign(breadth) * np.clip((abs(breadth) - 2.5) / 3, 0, 1)
             near = near * _likeness(topics @ topic)

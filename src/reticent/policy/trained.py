@@ -37,6 +37,8 @@ class TrainedPolicy:
                 weights=weights,
             )
             policy.probabilities(policy.types, policy.contexts[0])
+            if not all(isinstance(name, str) for name in (*policy.types, *policy.contexts)):
+                raise TypeError
         except (TypeError, KeyError, ValueError, IndexError, StopIteration):
             raise InputError(f"{path} is damaged: its weights do not fit its description") from None
         return policy

@@ -150,6 +150,8 @@ class StyleMemory:
             )
 
     def _distances(self, vector: Vectors) -> Vectors:
+        if len(vector) != self._units.shape[1]:
+            raise InputError("the style memory is damaged: its vectors are not as long as its encoder's")
         return np.asarray(1 - self._units @ unit(vector))
 
     def _absorb(self, vector: Vectors, text: str, capacity: float) -> None:
@@ -206,7 +208,7 @@ class StyleMemory:
             memory.texts = list(header["texts"])
             memory.history = {source: HistoryEntry(**entry) for source, entry in header["history"].items()}
             shapes_agree = centroids.ndim == 2 and weights.shape == (len(centroids),) == (len(memory.texts),)
-            finite = np.isfinite(centroids).all() and math.isfinite(threshold)
+            finite = (abs(centroids) < 1e9).all() and math.isfinite(threshold)
             if not (shapes_agree and finite and weights.min() > 0 and radii.local > 0):
                 raise ValueError("impossible values")
         except InputError:

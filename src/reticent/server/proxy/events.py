@@ -36,6 +36,8 @@ class FrameReader:
         self._data: list[bytes] = []
 
     def feed(self, chunk: bytes) -> list[Frame]:
+        if not chunk:
+            return []
         if self._after_return:
             chunk = chunk.removeprefix(b"\n")
         self._after_return = chunk.endswith(b"\r")

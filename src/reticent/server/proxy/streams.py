@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..limits import dump_json
+from ..limits import Refusal, dump_json
 from .events import Frame
 from .reply import ReplyRestorer, move_annotation, tool_name
 from .restoring import Restoring
@@ -31,7 +31,10 @@ class Stream:
             return [*self.flush(), frame] if frame.data == b"[DONE]" else [frame]
         if event.get("error") or event.get("type") == "error":
             return [*self.flush(), frame]
-        added, event = self._restore(event)
+        try:
+            added, event = self._restore(event)
+        except (TypeError, AttributeError):  # such as a list where an index belongs
+            raise Refusal(502, "the upstream sent an event that does not have the form of its API") from None
         return [*added, frame._replace(data=dump_json(event))]
 
     def flush(self) -> list[Frame]:

@@ -49,7 +49,7 @@ def read_card(model: str | os.PathLike[str] | None) -> Card | None:
         if fields["version"] != _VERSION:
             raise InputError(f"the adapter in {path.parent} needs a newer reticent, which reads its format")
         voices = tuple(
-            TrainedVoice(tuple((str(role), str(text)) for role, text in voice["chat"]), tuple(voice["examples"]))
+            TrainedVoice(tuple((str(role), str(text)) for role, text in voice["chat"]), (*map(str, voice["examples"]),))
             for voice in fields["voices"]
         )
         if fields["form"] not in FORMS or not voices or any(SLOT not in voice.chat[-1][1] for voice in voices):
