@@ -135,7 +135,7 @@ class Guard:
         return self._judge.teach(text, spans, situation, as_list(hidden), as_list(needed), good)
 
     def _types(self, names: Iterable[str]) -> frozenset[str]:
-        return check_types(names, self._settings.known_types)
+        return check_types(names, self._settings.known_types) if names else frozenset()
 
     def _situation(
         self,

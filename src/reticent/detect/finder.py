@@ -50,6 +50,13 @@ def _refined(text: str, span: Span, birth_dates: list[Span]) -> Span:
     return span
 
 
+def _strictest(text: str, span: Span, memories: list[Mentions]) -> Span:
+    kind = span.type
+    for memory in memories if kind != "CUSTOM" else ():
+        kind = memory.stricter_type(text[span.start : span.end], kind)
+    return span if kind == span.type else replace(span, type=kind)
+
+
 @dataclass(frozen=True)
 class Finder:
     detectors: Sequence[Detector] = ()
@@ -87,7 +94,7 @@ class Finder:
         spans, here = resolve(text, findings), Mentions()
         for span in self._without_never_hidden(text, spans):
             here.remember(text[span.start : span.end], span.type)
-        memories = [here, known] if known else [here]
+        memories = [memory for memory in (here, known) if memory]
         starts = [span.start for span in spans]
         mentions = [
             (Rank.MENTION, mention)
@@ -96,14 +103,7 @@ class Finder:
             if not (at := bisect_right(starts, mention.start)) or spans[at - 1].end < mention.end
         ]
         spans = resolve(text, findings + mentions) if mentions else spans
-        for memory in memories:
-            spans = [
-                span
-                if span.type == "CUSTOM"
-                else replace(span, type=memory.stricter_type(text[span.start : span.end], span.type))
-                for span in spans
-            ]
-        return spans
+        return [_strictest(text, span, memories) for span in spans]
 
     def _without_never_hidden(self, text: str, spans: list[Span]) -> list[Span]:
         """Only a span that lies wholly inside a listed phrase goes: listing "Paris" does not free "Paris Okafor"."""

@@ -21,7 +21,7 @@ EVERYDAY = frozenset(
 )
 _SENTENCE_START = re.compile(r"""(?:^|[.!?\n])[\s"']{0,4}$""")
 _VERB_FOLLOWS = re.compile(r" (?:you|i|we|it|he|she|they|the|this|that|a|an|me|my|your|be|all)\b", re.IGNORECASE)
-_LONGEST = 200
+_NO_NAMES, _LONGEST = TITLES | PARTICLES, 200
 
 
 def _strictness(kind: str | None) -> int:
@@ -32,9 +32,12 @@ class Mentions:
     def __init__(self) -> None:
         self._phrases = Phrases()
 
+    def __bool__(self) -> bool:
+        return bool(self._phrases)
+
     def remember(self, value: str, kind: str) -> None:
         if kind == "NAME":
-            words = [word for word in re.findall(r"[^\W\d_]{2,}", value) if fold(word) not in TITLES | PARTICLES]
+            words = [word for word in re.findall(r"[^\W\d_]{2,}", value) if fold(word) not in _NO_NAMES]
             values = [*words, value] if len(words) > 1 else words
         elif kind in DIRECT_IDENTIFIERS or kind in ("COMPANY", "LOCATION", "CUSTOM"):
             # A short number or a year turns up everywhere by chance.

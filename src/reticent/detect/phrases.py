@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from .plain import plain
 
@@ -17,7 +18,7 @@ def fold(word: str) -> str:
 
 
 def _key(phrase: str) -> tuple[str, ...]:
-    return tuple(map(fold, _WORD.findall(phrase)))
+    return tuple(_WORD.findall(phrase.lower()) if phrase.isascii() else map(fold, _WORD.findall(phrase)))
 
 
 class Phrases:
@@ -44,13 +45,12 @@ class Phrases:
         """The longest phrase that starts at each word."""
         if not self._types:
             return
-        for word in _WORD.finditer(text):
-            lengths = self._lengths.get(fold(word[0]))
+        is_ascii = text.isascii()
+        for word in _WORD.finditer(text.lower() if is_ascii else text):
+            lengths = self._lengths.get(word[0] if is_ascii else fold(word[0]))
             if lengths is None:
                 continue
-            following = [
-                match for _, match in zip(range(max(lengths)), _WORD.finditer(text, word.start()), strict=False)
-            ]
+            following = list(islice(_WORD.finditer(text, word.start()), max(lengths)))
             key = tuple(fold(match[0]) for match in following)
             for length in sorted(lengths, reverse=True):
                 if length <= len(key) and (kind := self._types.get(key[:length])):

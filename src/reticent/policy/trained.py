@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ KIND = "sharing policy"
 NOTHING, EVERYTHING, SUBSET = range(3)  # the choices of the per-group action space
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainedPolicy:
     types: list[str]
     groups: dict[str, list[str]]
@@ -58,10 +58,15 @@ class TrainedPolicy:
     def probabilities(self, present: Collection[str], context: str) -> dict[str, float]:
         """Types that the policy does not know get 0. One without ADDRESS treats it as a LOCATION."""
         names = {kind: "LOCATION" if kind == "ADDRESS" and kind not in self.types else kind for kind in present}
-        mask = np.array([[kind in names.values() for kind in self.types]], np.float32)
-        one_hot = np.array([[name == context for name in self.contexts]], np.float32)
-        known = dict(zip(self.types, self.share_probabilities(mask, one_hot)[0].tolist(), strict=True))
+        known = _answer(self, frozenset(names.values()), context)
         return {kind: known.get(name, 0.0) for kind, name in names.items()}
+
+
+@lru_cache(1024)
+def _answer(policy: TrainedPolicy, present: frozenset[str], context: str) -> dict[str, float]:
+    mask = np.array([[kind in present for kind in policy.types]], np.float32)
+    one_hot = np.array([[name == context for name in policy.contexts]], np.float32)
+    return dict(zip(policy.types, policy.share_probabilities(mask, one_hot)[0].tolist(), strict=True))
 
 
 @cache

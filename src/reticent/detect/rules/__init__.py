@@ -7,12 +7,12 @@ from . import addresses, dates, harmless, network, numbers, secrets
 from .rule import Rank
 
 _RULES = (*secrets.RULES, *network.RULES, *numbers.RULES, *dates.RULES, *addresses.RULES, *harmless.RULES)
+_WITHOUT_DIGITS = tuple(rule for rule in _RULES if not rule.digits)
 
 
 def match_rules(text: str) -> Iterator[tuple[Rank, Span]]:
     lowered = text.lower()
-    has_digit = any(digit in text for digit in "0123456789")
-    for rule in _RULES:
-        if (has_digit or not rule.digits) and (not rule.cues or any(map(lowered.__contains__, rule.cues))):
+    for rule in _RULES if any(map(text.__contains__, "0123456789")) else _WITHOUT_DIGITS:
+        if not rule.cues or any(map(lowered.__contains__, rule.cues)):
             for span in rule.find(text):
                 yield rule.rank, span
