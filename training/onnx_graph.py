@@ -1,4 +1,4 @@
-"""Writes a BERT encoder as an int8 graph of ONNX Runtime's fused operators.
+"""Writes a network as an int8 graph of ONNX Runtime's fused operators.
 
 A traced export gives hundreds of small nodes that the runtime must fuse at every start. This graph is fused
 already, so it loads in a fraction of the time, and it takes one unpadded text, so it needs no mask.
@@ -15,9 +15,8 @@ from onnx import TensorProto, helper, numpy_helper
 _FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "Gelu"}
 
 
-class EncoderGraph:
-    def __init__(self, encoder: Any) -> None:
-        self._encoder = encoder
+class Graph:
+    def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
@@ -49,16 +48,37 @@ class EncoderGraph:
             "DynamicQuantizeMatMul", x, self.constant(values.T), self.constant(scale), "", self.constant(bias)
         )
 
+    def norm(self, x: str, norm: torch.nn.LayerNorm) -> str:
+        return self.node(
+            "LayerNormalization", x, self.constant(norm.weight), self.constant(norm.bias), epsilon=norm.eps
+        )
+
+    def look_up(self, table: torch.Tensor, ids: str) -> str:
+        values, scale = self._quantised(table, 127)
+        rows = self.node("Cast", self.node("Gather", self.constant(values), ids), to=TensorProto.FLOAT)
+        return self.node("Mul", rows, self.node("Gather", self.constant(scale[:, None]), ids))
+
+    def save(self, output: str, path: Path) -> None:
+        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, "pieces", None])
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, [result], self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=8), path)
+
+
+class EncoderGraph(Graph):
+    """A BERT encoder."""
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self._encoder = encoder
+
     def _add_and_norm(self, x: str, skip: str, norm: torch.nn.LayerNorm) -> str:
-        weights = self.constant(norm.weight), self.constant(norm.bias)
         # The fused SkipLayerNormalization is not vectorised, and took a quarter of the model's time.
-        return self.node("LayerNormalization", self.node("Add", x, skip), *weights, epsilon=norm.eps)
+        return self.norm(self.node("Add", x, skip), norm)
 
     def _embed(self, extra: str | None) -> str:
         embeddings, ids = self._encoder.embeddings, self.input("ids")
-        values, scale = self._quantised(embeddings.word_embeddings.weight, 127)
-        words = self.node("Cast", self.node("Gather", self.constant(values), ids), to=TensorProto.FLOAT)
-        words = self.node("Mul", words, self.node("Gather", self.constant(scale[:, None]), ids))
+        words = self.look_up(embeddings.word_embeddings.weight, ids)
         places = embeddings.position_embeddings.weight[:256] + embeddings.token_type_embeddings.weight[0]
         length = self.node("Shape", ids, start=1)
         places = self.node("Slice", self.constant(places[None]), self.constant([0]), length, self.constant([1]))
@@ -77,9 +97,3 @@ class EncoderGraph:
                 self.linear(wide, layer.output.dense.weight, layer.output.dense.bias), x, layer.output.LayerNorm
             )
         return x
-
-    def save(self, output: str, path: Path) -> None:
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, "pieces", None])
-        graph = helper.make_graph(self._nodes, path.stem, self._inputs, [result], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=8), path)

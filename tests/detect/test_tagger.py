@@ -2,14 +2,17 @@
 
 import json
 import warnings
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reticent import InputError, LanguageWarning, Vault
+from reticent.detect import tagger
 from reticent.detect.finder import MAX_CHARACTERS
-from reticent.detect.tokens import WEIGHTS
+from reticent.detect.tokens import WEIGHTS, tokenize
 
 CASES = {
     "lower-case": (
@@ -160,6 +163,32 @@ def test_spans_are_sorted_apart_and_inside_any_text(guard, text):
 def test_refuses_bad_text(guard, text, message):
     with pytest.raises(InputError, match=message):
         guard.minimize(text)
+
+
+@pytest.fixture
+def read_closely(monkeypatch):
+    windows, real = [], tagger.read_closely
+    monkeypatch.setattr(tagger, "read_closely", lambda *window: windows.append(window[1:]) or real(*window))
+    return windows
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [("The parcel is late again.", []), ("My name is Priya Menon.", ["Priya Menon"])]
+)
+def test_the_skimmer_settles_a_clear_text(guard, read_closely, text, found):
+    assert [text[span.start : span.end] for span in guard.detect(text)] == found
+    assert read_closely == []
+
+
+def test_a_close_call_sends_its_whole_window_to_the_tagger(guard, read_closely, monkeypatch):
+    text, real = "My name is Priya Menon.", tagger.session
+    unsure = np.zeros((1, len(tokenize(text).ids), len(tagger.ENTITIES)), np.float32)
+    unsure[..., :2] = 0.97, 0.03
+    unsure[0, 0, :2] = 0.9, 0.1  # under the threshold, and not at the name
+    skimmer = SimpleNamespace(run=lambda *_: [unsure])
+    monkeypatch.setattr(tagger, "session", lambda name: skimmer if name == "skimmer.onnx" else real(name))
+    assert guard.minimize(text).text == "My name is [NAME_1]."
+    assert read_closely == [(0, unsure.shape[1])]
 
 
 def test_weights_fit_their_budgets():

@@ -95,7 +95,7 @@ class Examples:
         self._pasted = read_templates([*TEXTS.glob("pasted-*.txt"), *[TEXTS / "pasted-numbers.txt"] * 6])
         self._posts = read_templates(TEXTS.glob("posts-*.txt"))
         self._frames = lexicon.named_lines(TEXTS / "self-descriptions.txt")
-        self._code = [
+        self.code_files = [
             [Path(str(file.locate())) for file in importlib.metadata.files(package) or []
              if (file.suffix == ".py" or file.name == "METADATA") and (file.size or 0) > 3000]
             for package in _CODE_PACKAGES.split()
@@ -253,7 +253,7 @@ class Examples:
 
     def _from_code(self) -> Example:
         while True:
-            lines = self.rng.choice(self.rng.choice(self._code)).read_text("utf-8", "replace").splitlines()
+            lines = self.rng.choice(self.rng.choice(self.code_files)).read_text("utf-8", "replace").splitlines()
             first = self.rng.randrange(len(lines))
             text = plain("\n".join(lines[first : first + self.rng.randint(3, 16)])[:700])
             names_people = re.search(

@@ -1,14 +1,15 @@
-"""The transformer tagger: a label for each word, joined into spans."""
+"""A label for each word, joined into spans. A small network skims, and a transformer reads what it is unsure of."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .runtime import session
 from .spans import SELF_DESCRIPTIONS, Span
-from .tokens import CLS, SEP, tokenize
+from .tokens import CLS, SEP, Tokens, tokenize
 
 ENTITIES = (
     "O", "NAME", "LOCATION", "ADDRESS", "COMPANY", "DATE", "DOB", "AGE", "SEX",
@@ -19,16 +20,28 @@ WINDOW = 160
 _MARGIN = 16  # pieces at a window's edge that are only context: the next window labels them
 # A miss costs more than a false alarm, so a word is tagged well below even odds.
 ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.12, 0.15
+_SURELY_NOTHING, _SURELY_SOMETHING = 0.94, 0.25  # half and about twice the entity threshold
+_SKIMMERS_SAY = 0.3  # The two together are right more often than the tagger alone.
 # Taking a name for a town, or an illness for part of a job, would hand it to recipients that should not get it.
 _CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 4, "ORIENTATION": 4, "BELIEF": 4}
 _KIN = {"DATE": "date", "DOB": "date", **dict.fromkeys(("PHONE", "SSN", "CREDIT_CARD", "IBAN", "ID"), "number")}
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _JOINABLE = re.compile(r" {0,2}")
+Floats, Words = NDArray[np.float32], NDArray[np.int64]
 
 
-def _windows(text: str) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
-    """Every word and its logits, a window at a time. Windows run singly, so no text can sway another's result."""
-    tokens = tokenize(text)
+def read_closely(tokens: Tokens, start: int, end: int) -> Floats:
+    """The tagger's logits for these pieces. Windows run singly, so no text can sway another's result."""
+    inputs = {
+        "ids": np.concatenate(([CLS], tokens.ids[start:end], [SEP]))[None],
+        "shapes": np.concatenate(([0], tokens.shapes[start:end], [0]))[None],
+    }
+    logits: Floats = session("tagger.onnx").run(None, inputs)[0][0, 1:-1]
+    return logits
+
+
+def _windows(text: str, tokens: Tokens) -> Iterator[tuple[int, int, Words]]:
+    """Overlapping ranges of pieces, each with the words that it is to label."""
     count, done = len(tokens.ids), 0
     firsts = np.ascontiguousarray(tokens.words[:, 0])
     while done < count:
@@ -37,20 +50,30 @@ def _windows(text: str) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]
         upto = end if end == count else end - _MARGIN
         words = tokens.words[firsts.searchsorted(done) : firsts.searchsorted(upto)]
         done = upto
-        if not len(words) or not _LETTER_OR_DIGIT.search(text, words[0, 1], words[-1, 2]):  # such as a ruled line
-            continue
-        inputs = {
-            "ids": np.concatenate(([CLS], tokens.ids[start:end], [SEP]))[None],
-            "shapes": np.concatenate(([0], tokens.shapes[start:end], [0]))[None],
-        }
-        logits = session("tagger.onnx").run(None, inputs)[0][0]
-        yield words, logits[words[:, 0] - start + 1]
+        if len(words) and _LETTER_OR_DIGIT.search(text, words[0, 1], words[-1, 2]):  # not a ruled line, say
+            yield start, end, words
 
 
-def _probabilities(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+def _probabilities(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    probabilities: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
+    probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
     return probabilities
+
+
+def _skim(tokens: Tokens, start: int, end: int, firsts: Words) -> Floats:
+    """The skimmer's probabilities for a window's words. If one is a close call, the tagger reads the window too."""
+    inputs = {"ids": tokens.ids[None, start:end], "shapes": tokens.shapes[None, start:end]}
+    skimmed: Floats = session("skimmer.onnx").run(None, inputs)[0][0, firsts]
+    noticed = skimmed[skimmed[:, 0] < _SURELY_NOTHING, 1:]
+    if not len(noticed) or noticed.max(axis=1).min() >= _SURELY_SOMETHING:
+        return skimmed
+    logits = read_closely(tokens, start, end)[firsts, : len(ENTITIES)]
+    return _probabilities((1 - _SKIMMERS_SAY) * logits + _SKIMMERS_SAY * np.log(skimmed + 1e-12))
+
+
+@cache
+def _cautions(names: tuple[str, ...]) -> Floats:
+    return np.array([0, *(_CAUTION.get(name, 1) for name in names[1:])], np.float32)
 
 
 class _Spans:
@@ -58,8 +81,7 @@ class _Spans:
 
     def __init__(self, text: str, names: tuple[str, ...], threshold: float) -> None:
         self._text, self._names, self._threshold = text, names, threshold
-        self._caution = np.array([0, *(_CAUTION.get(name, 1) for name in names[1:])], np.float32)
-        self._votes = np.zeros(len(names), np.float32)
+        self._caution = self._votes = _cautions(names)
         self.spans: list[Span] = []
 
     def _continues(self, start: int, kind: str) -> bool:
@@ -69,9 +91,8 @@ class _Spans:
         is_house_number = last.type == "ADDRESS" and last.end - last.start < 4
         return _KIN.get(last.type, last.type) == _KIN.get(kind, kind) or (is_house_number and kind == "LOCATION")
 
-    def add(self, words: NDArray[np.int64], logits: NDArray[np.float32]) -> None:
-        probabilities = _probabilities(logits)
-        tagged = 1 - probabilities[:, 0] >= self._threshold
+    def add(self, words: Words, probabilities: Floats) -> None:
+        tagged = probabilities[:, 0] <= 1 - self._threshold
         for (_, start, end), word in zip(words[tagged].tolist(), probabilities[tagged], strict=True):
             votes, score = word * self._caution, 1 - float(word[0])
             kind = self._names[votes.argmax()]
@@ -86,8 +107,13 @@ class _Spans:
 def tag(text: str, self_descriptions: bool) -> tuple[list[Span], list[Span]]:
     """Entities, and self-descriptions if asked for. The two lists may overlap."""
     entities, traits = _Spans(text, ENTITIES, ENTITY_THRESHOLD), _Spans(text, TRAITS, TRAIT_THRESHOLD)
-    for words, logits in _windows(text):
-        entities.add(words, logits[:, : len(ENTITIES)])
-        if self_descriptions:
-            traits.add(words, logits[:, len(ENTITIES) :])
+    tokens = tokenize(text)
+    for start, end, words in _windows(text, tokens):
+        firsts = words[:, 0] - start
+        if self_descriptions:  # which the skimmer has not learnt
+            logits = read_closely(tokens, start, end)[firsts]
+            entities.add(words, _probabilities(logits[:, : len(ENTITIES)]))
+            traits.add(words, _probabilities(logits[:, len(ENTITIES) :]))
+        else:
+            entities.add(words, _skim(tokens, start, end, firsts))
     return entities.spans, traits.spans
