@@ -83,6 +83,28 @@ def test_sampling_from_a_tree_follows_the_model(policy):
 
 
 @pytest.mark.slow
+def test_merged_layers_give_the_adapters_values_and_leave_it_trainable(policy):
+    import torch
+    from peft import LoraConfig, get_peft_model
+
+    from reticent.style.learning.merging import merged
+
+    tokens, base = torch.tensor([[5, 6, 7]]), policy[1].float()
+    without_adapter = base(tokens).logits
+    lora = LoraConfig(r=2, lora_alpha=6, target_modules=["k_proj", "up_proj"], init_lora_weights=False)
+    network = get_peft_model(base, lora)
+    before = network(tokens).logits
+    with merged(network):
+        during = network(tokens).logits
+    after = network(tokens).logits
+    after.sum().backward()
+    assert not torch.allclose(before, without_adapter, atol=1e-2)
+    assert torch.allclose(before, during, atol=1e-4)
+    assert torch.allclose(before, after, atol=1e-4)
+    assert all(weight.grad.any() for weight in network.parameters() if weight.requires_grad)
+
+
+@pytest.mark.slow
 def test_training_sees_the_rewriters_steering(policy):
     policy, network, tokenizer = policy
     soup, seven = tokenizer.encode(" soup"), tokenizer.encode("7")

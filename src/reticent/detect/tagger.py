@@ -27,7 +27,8 @@ _CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 4, "ORIENTATION": 
 _KIN = {"DATE": "date", "DOB": "date", **dict.fromkeys(("PHONE", "SSN", "CREDIT_CARD", "IBAN", "ID"), "number")}
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _JOINABLE = re.compile(r" {0,2}")
-Floats, Words = NDArray[np.float32], NDArray[np.int64]
+Floats = NDArray[np.float32]
+Words = NDArray[np.int64]
 
 
 def read_closely(tokens: Tokens, start: int, end: int) -> Floats:

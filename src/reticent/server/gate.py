@@ -11,9 +11,9 @@ from starlette.datastructures import Headers
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..machine import is_loopback
 from . import limits
 from .limits import Refusal
-from .options import is_loopback
 from .replies import as_refusal, error_reply
 from .service import Service
 

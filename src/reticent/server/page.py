@@ -20,13 +20,13 @@ from ..detect.phrases import Phrases
 from ..detect.plain import plain
 from ..errors import InputError
 from ..guard import Result
+from ..machine import is_loopback
 from ..policy.decide import Decision
 from ..redact.redaction import redact
 from ..redact.vault import Vault, ledger_of
 from .api import recipients_of
 from .bodies import Body, checked_router
 from .limits import Refusal, dump_json
-from .options import is_loopback
 from .replies import Json, as_refusal
 from .rewriting import Rewriting
 from .service import Service

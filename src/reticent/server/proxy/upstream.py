@@ -10,8 +10,8 @@ import aiohttp
 from starlette.types import Scope
 from yarl import URL
 
+from ...machine import is_loopback
 from ..limits import Refusal
-from ..options import is_loopback
 from ..replies import is_anthropic
 
 CONNECT_SECONDS, SILENT_SECONDS = 15, 900

@@ -77,7 +77,7 @@ class _Graph:
         self._checkpoint, self._config, self._file = checkpoint, checkpoint.config, weights
         self._nodes: list[Any] = []
         self._constants: dict[str, Any] = {}
-        self._matrices: dict[str, dict[str, int]] = {}
+        self._matrices: dict[str, dict[str, Any]] = {}
         is_tied = self._config.get("tie_word_embeddings", False)
         for key, data in checkpoint.tensors():
             if not _KNOWN.fullmatch(key):

@@ -14,6 +14,7 @@ from transformers import DynamicCache
 
 from reticent.style.engines import Request
 from reticent.style.engines.steering import Steering
+from reticent.style.learning.merging import merged
 
 Tokens = Sequence[int]
 _BAN = -50.0
@@ -76,9 +77,12 @@ class Policy:
         chosen = -torch.nn.functional.cross_entropy(logits, targets, reduction="none")
         return list(chosen.split([len(answer) for answer in answers]))
 
-    @torch.no_grad()
     def sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
         """One answer for each prompt, with its end token if it came within the limits."""
+        with merged(self._network):
+            return self._sample(prompts, limit)
+
+    def _sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
         tree, read = Tree(), 0
         arguments = signature(self._network.get_decoder().forward).parameters
         name = "cache" if "cache" in arguments else "past_key_values"  # Transformers is renaming it.
