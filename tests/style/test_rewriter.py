@@ -231,7 +231,7 @@ def test_flags_outrank_variables_which_outrank_the_file(cli, monkeypatch):
         (["--memory", "reticent.toml"], "", "damaged"),
         (["--model", "reticent.toml"], "", "damaged"),
         (["--model", "missing.gguf"], "", "not an existing file"),
-        (["--model", "."], "", "neither a GGUF file nor safetensors"),
+        (["--model", "."], "", "no safetensors weights"),
         (["--mine", "missing.txt"], "", "cannot read"),
         (["--mine", TEXT * 9], "", "before --mine"),
         (["--mine", "reticent.toml", os.devnull], "", "is empty"),
