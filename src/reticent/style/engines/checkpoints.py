@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
@@ -46,11 +46,13 @@ class Checkpoint:
         self.folder = hub.fetch(model, ["config.json", "tokenizer.json", "tokenizer_config.json", *extras, *weights])
         self._files = [self.folder / name for name in weights]
 
-    @contextmanager
-    def converting(self, target: Path) -> Iterator[None]:
-        """Turns what can go wrong in a conversion into an error that names the cause."""
+    def convert_once(self, convert: Callable[["Checkpoint", Path], None], target: Path) -> None:
+        """Processes that start together share one conversion. What goes wrong becomes an error that names the cause."""
         try:
-            yield
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(target.with_suffix(".lock")):
+                if not target.exists():
+                    convert(self, target)
         except InputError:
             raise
         except (SafetensorError, KeyError, IndexError, TypeError, ValueError) as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from reticent.errors import require_extra
@@ -25,12 +24,7 @@ def find_gguf(model: str) -> Path:
         return target
     if published := published_gguf(model):
         return published
-    checkpoint = Checkpoint(model)
-    with checkpoint.converting(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            if not target.is_file():
-                _convert(checkpoint, target)
+    Checkpoint(model).convert_once(_convert, target)
     return target
 
 

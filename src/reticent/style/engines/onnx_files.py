@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from reticent.errors import InputError, require_extra
@@ -37,12 +36,7 @@ def find_onnx(model: str) -> Path:
         require_extra("rewrite", "onnx")
         if model.endswith(".gguf") or Path(model).expanduser().is_file():
             raise InputError("the onnx engine converts a model folder or hub id. For a GGUF file, use llama.cpp")
-        checkpoint = Checkpoint(model)
-        with checkpoint.converting(target):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(target.with_suffix(".lock")):
-                if not target.is_dir():
-                    _convert(checkpoint, target)
+        Checkpoint(model).convert_once(_convert, target)
     return target
 
 
