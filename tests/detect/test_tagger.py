@@ -180,7 +180,7 @@ def test_the_skimmer_settles_a_clear_text(guard, read_closely, text, found):
     assert read_closely == []
 
 
-def test_a_close_call_sends_its_whole_window_to_the_tagger(guard, read_closely, monkeypatch):
+def test_a_close_call_sends_a_short_text_to_the_tagger(guard, read_closely, monkeypatch):
     text, real = "My name is Priya Menon.", tagger.session
     unsure = np.zeros((1, len(tokenize(text).ids), len(tagger.ENTITIES)), np.float32)
     unsure[..., :2] = 0.97, 0.03
@@ -189,6 +189,21 @@ def test_a_close_call_sends_its_whole_window_to_the_tagger(guard, read_closely, 
     monkeypatch.setattr(tagger, "session", lambda name: skimmer if name == "skimmer.onnx" else real(name))
     assert guard.minimize(text).text == "My name is [NAME_1]."
     assert read_closely == [(0, unsure.shape[1])]
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "stretches"),
+    [([70], [(30, 110)]), ([2], [(0, 80)]), ([158], [(80, 160)]), ([60, 100], [(20, 140)]), ([2, 158], [(0, 160)])],
+)
+def test_the_tagger_reads_around_what_is_in_doubt(read_closely, monkeypatch, doubtful, stretches):
+    words, real = ["the"] * tagger.WINDOW, tagger.session
+    skimmed = np.zeros((1, len(words), len(tagger.ENTITIES)), np.float32)
+    skimmed[..., :2] = 0.999, 0.001
+    skimmed[0, doubtful, :2] = 0.8, 0.2  # over the threshold, so it stands unless the tagger says no
+    skimmer = SimpleNamespace(run=lambda *_: [skimmed])
+    monkeypatch.setattr(tagger, "session", lambda name: skimmer if name == "skimmer.onnx" else real(name))
+    assert tagger.tag(" ".join(words), self_descriptions=False) == ([], [])
+    assert read_closely == stretches
 
 
 def test_weights_fit_their_budgets():

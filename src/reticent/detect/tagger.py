@@ -21,6 +21,8 @@ _MARGIN = 16  # pieces at a window's edge that are only context: the next window
 # A miss costs more than a false alarm, so a word is tagged well below even odds.
 ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.12, 0.15
 _SURELY_NOTHING, _SURELY_SOMETHING = 0.94, 0.25  # half and about twice the entity threshold
+_BEYOND_DOUBT = 0.85
+_REACH = 40  # pieces that the tagger reads on each side of a doubtful word; with fewer, source code raises alarms
 _SKIMMERS_SAY = 0.3  # The two together are right more often than the tagger alone.
 # Taking a name for a town, or an illness for part of a job, would hand it to recipients that should not get it.
 _CAUTION = {"NAME": 1.7, "ADDRESS": 1.5, "ID": 1.5, "HEALTH": 4, "ORIENTATION": 4, "BELIEF": 4}
@@ -61,15 +63,32 @@ def _probabilities(logits: Floats) -> Floats:
     return probabilities
 
 
+def _stretches(doubtful: list[int], count: int) -> list[list[int]]:
+    """The ranges of a window's pieces that surround its doubtful words. Those that touch are joined."""
+    stretches: list[list[int]] = []
+    for piece in doubtful:
+        start = max(0, min(piece - _REACH, count - 2 * _REACH))
+        end = min(count, max(piece + _REACH, 2 * _REACH))
+        if stretches and start <= stretches[-1][1]:
+            stretches[-1][1] = end
+        else:
+            stretches.append([start, end])
+    return stretches
+
+
 def _skim(tokens: Tokens, start: int, end: int, firsts: Words) -> Floats:
-    """The skimmer's probabilities for a window's words. If one is a close call, the tagger reads the window too."""
+    """The skimmer's probabilities for a window's words. If one is a close call, the tagger checks all doubtful ones."""
     inputs = {"ids": tokens.ids[None, start:end], "shapes": tokens.shapes[None, start:end]}
     skimmed: Floats = session("skimmer.onnx").run(None, inputs)[0][0, firsts]
-    noticed = skimmed[skimmed[:, 0] < _SURELY_NOTHING, 1:]
-    if not len(noticed) or noticed.max(axis=1).min() >= _SURELY_SOMETHING:
+    noticed = np.flatnonzero(skimmed[:, 0] < _SURELY_NOTHING)
+    if not len(noticed) or (beliefs := skimmed[noticed, 1:].max(axis=1)).min() >= _SURELY_SOMETHING:
         return skimmed
-    logits = read_closely(tokens, start, end)[firsts, : len(ENTITIES)]
-    return _probabilities((1 - _SKIMMERS_SAY) * logits + _SKIMMERS_SAY * np.log(skimmed + 1e-12))
+    for first, last in _stretches(firsts[noticed[beliefs < _BEYOND_DOUBT]].tolist(), end - start):
+        edges = first and first + _REACH // 2, last if last == end - start else last - _REACH // 2
+        words = slice(*firsts.searchsorted(edges))  # The rest of a stretch is only context.
+        logits = read_closely(tokens, start + first, start + last)[firsts[words] - first, : len(ENTITIES)]
+        skimmed[words] = _probabilities((1 - _SKIMMERS_SAY) * logits + _SKIMMERS_SAY * np.log(skimmed[words] + 1e-12))
+    return skimmed
 
 
 @cache
