@@ -97,6 +97,15 @@ def test_layouts(text, expected, cleaned, shape):
     assert shape(cleaned("in.csv", text)) == (text if expected is None else expected)
 
 
+@pytest.mark.parametrize("column", ["user_id", "reviewerID", "Customer No", "author", "uid", "post_author_id"])
+def test_keys_of_people_stay_with_a_warning_until_they_are_treated(batch, cleaned, shape, column):
+    text = f"id,order_id,sender,{column}\n1,77,assistant,2735\n"
+    [warning] = batch("in.csv", text)["warnings"]
+    assert warning.startswith(f"the keys of people in '{column}' stay")
+    assert batch("in.csv", text, "--treat", f"{column}=username")["warnings"] == []
+    assert shape(cleaned("in.csv", text, "--treat", f"{column}=username")) == text.replace("2735", "<HANDLE>")
+
+
 def test_dates_and_unknown_numbers_stay_with_a_warning_that_says_how_to_hide_them(batch, cleaned, shape):
     text = "seen,doc\n2024-01-05,X1234567\n"
     assert len(batch("in.csv", text)["warnings"]) == 2

@@ -122,6 +122,8 @@ class Cleaner:
                 text = self._rewrite(found, result or Result(text, [], vault, None, []), outcome.tally, progress)
             if text != found.text:
                 outcome.changes[index] = text
+            elif result is None and self._is_key_of_person(found):
+                outcome.tally[LEFT, self._place(found), "keys of people"] += 1
         if self._choices.keep_values:
             outcome.entries = ledger.contents()["entries"]
             marks = Ledger(self._choices.key)
@@ -175,6 +177,12 @@ class Cleaner:
     def _minimize(self, text: str, hint: str | None, vault: Vault) -> Result | None:
         result = self._repeats.minimize(text, hint, vault)
         return result if result.decisions or result.warnings or result.text != text else None
+
+    def _is_key_of_person(self, found: Field) -> bool:
+        if found.role != Role.CELL or not found.path or not names.holds_keys_of_people(found.path[-1]):
+            return False
+        is_key = is_bare(found.text) or not names.is_persons_key(found.path[-1])  # "sender" may hold "assistant"
+        return is_key and not self._is_hidden_already(found.text)
 
     def _is_hidden_already(self, text: str) -> bool:
         known = self._guard._settings.known_types

@@ -35,6 +35,7 @@ _PEOPLE = re.compile(
 _HOME = re.compile(
     rf"(?:{_WHO}|user|work|office|residential|permanent|current|previous|physical|full) address(?: line)?"
 )
+_KEY_OF_PERSON = re.compile(rf"(?:\b(?:{_WHO}|user|profile|buyer|seller|visitor) ?(?:id|uuid|key|no|number)|^uid)s?$")
 _SPEAKER = re.compile(rf"{_WHO}|user|e ?mail")
 _TURNS = frozenset("user assistant system bot chatbot agent customer human ai gpt model tool support".split())
 _FLAG = re.compile(r"(?:is|has|was|uses?|wants|allows?) .*(?:phone|mobile|mail|password|address|ssn|card|name)$")
@@ -85,6 +86,12 @@ def is_impersonal(name: str) -> bool:
 
 def is_id_column(name: str) -> bool:
     return _words(name).rpartition(" ")[2] in ("id", "ids", "uuid")
+
+
+@lru_cache(maxsize=4096)
+def holds_keys_of_people(name: str) -> bool:
+    """Such a key is no name, but in a released data set it may lead straight to a profile."""
+    return is_persons_key(name) or bool(_KEY_OF_PERSON.search(_words(name)))
 
 
 def is_free_text(name: str) -> bool:

@@ -49,6 +49,7 @@ class Summary:
         for kind, advice in (
             ("dates", "to hide them, add --hide DATE"),
             ("coordinates", "if they locate people, say so, as in --treat COLUMN=address"),
+            ("keys of people", "if a reader could look them up, hide them, as in --treat COLUMN=username"),
             ("long numbers or codes", "if they identify people, say so, as in --treat COLUMN=passport"),
         ):
             if columns := [f"'{column}'" for column, kinds in left.items() if kind in kinds]:
