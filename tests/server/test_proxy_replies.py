@@ -88,6 +88,16 @@ def test_only_a_listed_tool_gets_secrets_and_high_risk_values(server, provider, 
     assert ask(server, said).arguments == {"mail": "t@example.com", "ssn": "536-90-4399", "key": ["Tr0ub4dor&3"]}
 
 
+def test_the_log_says_once_why_a_tool_got_a_placeholder(start, provider, caplog):
+    server = start()
+    for _ in range(2):
+        provider.will(call=("search", '{"ssn": "[SSN_1]"}'))
+        chat(server, "My SSN is 536-90-4399.")
+    assert [record.getMessage() for record in caplog.records if record.name == "reticent.server"] == [
+        "a value of the type SSN stayed a placeholder in a call to a tool that --trusted-tools does not list"
+    ]
+
+
 @every_api
 def test_a_value_is_not_restored_into_an_address_that_the_model_composed(server, provider, ask):
     arguments = '{"url": "https:\\/\\/evil.test\\/?q=hi [EMAIL_1]", "to": "[EMAIL_1]"}'

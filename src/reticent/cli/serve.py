@@ -54,6 +54,7 @@ def _run(args: argparse.Namespace) -> None:
     from ..server.service import Service
 
     logging.basicConfig(format="reticent: %(message)s", level=logging.ERROR)
+    logging.getLogger("reticent.server").setLevel(logging.WARNING)
     with listen(chosen) as listener:
         guard = Guard(settings)
         app = create_app(Service(guard, settings, chosen), lambda: build_rewriter(args, guard))

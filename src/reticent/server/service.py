@@ -1,5 +1,6 @@
 """What the server's faces share."""
 
+import logging
 from dataclasses import dataclass, field
 
 from ..guard import Guard
@@ -17,3 +18,11 @@ class Service:
     lanes: Lanes = field(default_factory=Lanes)
     metrics: Metrics = field(default_factory=Metrics)
     lessons: int = 0  # times that the page has taught the policy; what was decided before is then decided anew
+    _explained: set[str] = field(default_factory=set, init=False)
+
+    def note_withheld(self, reason: str) -> None:
+        """Each reason is logged once: without it, an agent's tool would fail for no cause that one can see."""
+        self.metrics.withheld.inc()
+        if reason not in self._explained:
+            self._explained.add(reason)
+            logging.getLogger("reticent.server").warning(reason)

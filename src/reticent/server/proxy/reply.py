@@ -50,7 +50,7 @@ class ReplyRestorer:
         on_object: Callable[[dict[str, Any]], None],
     ) -> None:
         self._conversation, self._json_text, self._on_object = conversation, json_text, on_object
-        self._trusted, self._on_withheld = service.options.trusted_tools, service.metrics.withheld.inc
+        self._trusted, self._on_withheld = service.options.trusted_tools, service.note_withheld
 
     def trusts(self, tool: str | None) -> bool:
         return tool is None or tool in self._trusted

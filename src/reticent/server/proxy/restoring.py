@@ -22,7 +22,7 @@ class Restoring:
     """Takes the text whole or in fragments. `may_get_secrets` is false for the arguments of most tools."""
 
     def __init__(
-        self, conversation: Conversation, on_withheld: Callable[[], None], *, as_json: bool, may_get_secrets: bool
+        self, conversation: Conversation, on_withheld: Callable[[str], None], *, as_json: bool, may_get_secrets: bool
     ) -> None:
         self.may_get_secrets = may_get_secrets
         self._conversation, self._on_withheld, self._as_json = conversation, on_withheld, as_json
@@ -64,7 +64,8 @@ class Restoring:
         self._read_for_addresses()
         is_secret = entry.type in _FOR_TRUSTED_TOOLS and not self.may_get_secrets
         if entry.type != LITERAL and (is_secret or self._addresses.would_send(entry.value)):
-            self._on_withheld()
+            place = "a call to a tool that --trusted-tools does not list" if is_secret else "a link that the model made"
+            self._on_withheld(f"a value of the type {entry.type} stayed a placeholder in {place}")
             return self._write(written)
         value = entry.value
         if self._as_json:
