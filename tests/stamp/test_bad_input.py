@@ -73,6 +73,7 @@ def test_a_gpu_preset_without_a_gpu(cli, posts, tmp_path, monkeypatch, command):
 def test_too_little_memory(cli, posts, tmp_path, monkeypatch):
     monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
     monkeypatch.setattr(runtime, "free_memory", lambda: runtime.GIB)
+    monkeypatch.setattr(runtime, "x86_features", set)  # so no 16-bit weights
     status, _, err = cli("style", "train", "--dataset", "posts", "--preset", "tiny")
     assert status == 2
     assert "SmolLM2-135M-Instruct needs about 3.5 GiB of memory, and 1.0 GiB is available" in err

@@ -113,6 +113,7 @@ def test_stylemix(little_llama, tmp_path, monkeypatch):
         network.save_pretrained(tmp_path / name)
         deltas[name] = network.base_model.model.model.layers[0].self_attn.q_proj.get_delta_weight("default")
     monkeypatch.setattr(stylemix, "FORMALITY", str(tmp_path / "{}"))
+    monkeypatch.setattr(runtime, "half_precision", lambda: torch.float32)
     system = load_baseline("stylemix", str(little_llama), formality=-0.8, adapter=[f"{tmp_path / 'length'}=0.5"])
     mixed = system._network.base_model.model.model.layers[0].self_attn.q_proj.get_delta_weight("mix")
     assert torch.allclose(mixed, 0.8 * deltas["informal"] + 0.5 * deltas["length"], atol=1e-5)

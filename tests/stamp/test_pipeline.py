@@ -52,4 +52,5 @@ def test_every_stage(cli, posts, table, read, tmp_path, monkeypatch):
 
     status, out, err = cli("rewrite", "--model", "run/stamp", "--effort", "quick", "--seed", 42, TEXT)
     assert (status, out) == (0, first["review"] + "\n")
-    assert len(list((tmp_path / "cache/models").glob("stamp-*.gguf"))) == 1  # so it ran on the embedded engine
+    converted = [path for path in (tmp_path / "cache/models").glob("stamp-*") if path.suffix in (".gguf", ".onnx")]
+    assert len(converted) == 1  # so it ran on an embedded engine

@@ -42,6 +42,7 @@ def policy(little_llama):
     from reticent.style.learning.policy import Policy
 
     network, tokenizer = student.load_network(str(little_llama), four_bit=False)
+    network.float()  # Some machines load 16 bits, whose rounding would hide an error.
     for weight in network.model.layers.parameters():
         weight.data *= 8  # so that context matters
     return Policy(network, tokenizer, {tokenizer.eos_token_id}, 0.7), network, tokenizer

@@ -16,7 +16,7 @@ from reticent.storage import write_atomic
 from reticent.style.evaluation import tables
 from reticent.style.evaluation.evaluate import VERSION, Evaluation
 
-_MARKERS = "osD^vP*Xph"
+_MARKERS = "osD^vP*Xph<>d"  # more than there are colours, so that no two systems look alike
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #202124; background: #fff; max-width: 76rem; margin: 2rem auto;
   padding: 0 1rem }
