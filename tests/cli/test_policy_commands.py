@@ -54,8 +54,9 @@ def test_train_test_and_minimize(cli, write):
 
 
 @pytest.mark.slow
-def test_training_without_a_dataset_learns_the_contexts(cli):
-    assert cli("policy", "train").status == 0
+@pytest.mark.parametrize("seed", [0, 1])
+def test_training_without_a_dataset_learns_the_contexts(cli, seed):
+    assert cli("policy", "train", "--seed", seed).status == 0
     trained, shipped = (
         json.loads(cli("contexts", "--json", *model).out)
         for model in (["--model", "models/grpo_model.safetensors"], [])

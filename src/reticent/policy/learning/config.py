@@ -10,7 +10,10 @@ ALGORITHMS = ("grpo", "groupedppo", "vanillarl")
 ACTIONS = ("type", "group")
 # The published defaults suit its table of 11 types and 2 contexts, and leave much of a larger one unlearned.
 SMALL_TABLE = 30
-FOR_LARGE_TABLES: dict[str, Any] = {"num_iters": 1000, "batch_size": 512, "learning_rate": 1e-3, "entropy_weight": 0.01}
+# Without early exploration, a type that most contexts hide is soon hidden from all, and never tried again.
+FOR_LARGE_TABLES: dict[str, Any] = {
+    "num_iters": 600, "batch_size": 512, "learning_rate": 1e-3, "entropy_weight": 0.01, "exploration": 0.3,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Config:
     value_weight: float = 0.5
     kl_weight: float = 0.05
     entropy_weight: float = 0.002
+    exploration: float = 0.0  # more entropy weight at the start, which fades to nothing by half of num_iters
     share_penalty: float = 0.05  # lambda
     # Alpha and beta, the weights of utility and privacy. Other contexts get the restaurant's.
     weights: Mapping[str, tuple[float, float]] = field(

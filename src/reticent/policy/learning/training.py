@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -102,12 +102,14 @@ def train(data: Dataset, config: Config, log: Callable[[int, float], None] = lam
             rewards, counted = (
                 torch.tensor(part).float() for part in episodes.rewards(rollout.shared(actions).numpy(), per_group)
             )
-            update(config, partial(network, states), optimiser, rollout, actions, rewards, counted)
+            extra = config.exploration * max(0, 1 - 2 * iteration / config.num_iters)
+            now = replace(config, entropy_weight=config.entropy_weight + extra)
+            update(now, partial(network, states), optimiser, rollout, actions, rewards, counted)
             if iteration % config.check_every == 0 or iteration == config.num_iters:
                 curve.append((iteration, reward := _validation_reward(network, checks)))
                 log(iteration, reward)
                 best, stale = (reward, 0) if reward >= best + config.min_gain else (best, stale + 1)
-                if stale >= config.patience:
+                if stale >= config.patience and not extra:
                     break
     weights = {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
     weights["seen"] = training.present.max(axis=0)
