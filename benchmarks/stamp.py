@@ -12,12 +12,15 @@ import csv
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from reticent import Rewriter, cli
@@ -55,6 +58,11 @@ JOBS = {
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def pairs_kept(source: str, rewrite: str) -> float:
+    before, after = (set(pairwise(re.findall(r"[a-z']+", text.lower()))) for text in (source, rewrite))
+    return len(before & after) / len(before)
 
 
 class EachText:
@@ -164,7 +172,11 @@ class Jobs:
         print("Teacher: {pairs} pairs from {sources} pieces".format(**json.loads(Path("teacher.json").read_bytes())))
         for name in STUDENTS:
             summary = json.loads(Path(f"{name}.json").read_bytes())
-            print(f"{name}: {summary['passed_share']:.0%} of {summary['candidates']} candidates passed the checks")
+            checked, first = (read_rows(result_path(RESULTS, name + ending, DEV.stem)) for ending in ("", FIRST))
+            left = sum(int(found[1]) for row in checked if (found := re.match(r"partial: (\d+)", row["status"])))
+            kept = fmean(map(pairs_kept, self.texts, (row["review"] for row in first)))
+            print(f"{name}: {summary['passed_share']:.0%} of {summary['candidates']} candidates passed the checks;")
+            print(f"  {left} pieces were left to the rules; first candidates kept {kept:.0%} of the word pairs")
         for name in ("stamp", "entropy-only"):
             totals = [json.loads(line)["r_total"] for line in Path(name, LOG).read_bytes().splitlines()]
             fifth = max(len(totals) // 5, 1)
