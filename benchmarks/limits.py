@@ -68,7 +68,7 @@ def main() -> None:
         shares = f"{rows * count / took / arithmetic:4.0%} of arithmetic, {size / took / memory:4.0%} of memory"
         print(f"{label:32} {count / 1e6:7.1f} million weights {took * 1000:8.2f} ms  {shares}", flush=True)
 
-    for name, rows in (("skimmer", 24), ("skimmer", 512), ("tagger", 24), ("tagger", 160)):
+    for name, rows in (("skimmer", 24), ("skimmer", 160), ("tagger", 24), ("tagger", 160)):
         inputs = {"ids": np.arange(2000, 2000 + rows)[None], "shapes": np.ones((1, rows), np.int64)}
         took = seconds(lambda model=f"{name}.onnx", inputs=inputs: session(model).run(None, inputs), 50)
         report(f"{name}, {rows} pieces", WEIGHTS / f"{name}.onnx", rows, took)

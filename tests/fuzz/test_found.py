@@ -1,5 +1,6 @@
 """What fuzzing found."""
 
+import email.policy
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import safetensors
 import safetensors.numpy
 
 from reticent import Guard, InputError, ReticentError, Rewriter
+from reticent.files import minimize_file
 from reticent.policy.model_file import metadata_of
 from reticent.server.proxy.events import Frame, FrameReader
 from reticent.server.proxy.streams import ChatStream, MessagesStream, ResponsesStream
@@ -34,6 +36,23 @@ def test_an_empty_chunk_inside_a_line_end_does_not_end_the_event():
 def test_an_event_with_an_odd_index_is_blamed_on_the_upstream(kind, event):
     with pytest.raises(ReticentError, match="the upstream sent"):
         restoring(kind, False).restore(Frame.of(event))
+
+
+def test_a_tool_call_whose_index_is_not_a_number_still_gets_its_last_text():
+    stream, call = restoring(ChatStream, False), {"index": float("nan"), "function": {"arguments": "[EMAIL_"}}
+    stream.restore(Frame((), json.dumps({"choices": [{"delta": {"tool_calls": [call]}}]}).encode()))
+    assert b"[EMAIL_" in stream.flush()[0].data
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("parameter", ["x-note=café", 'name="café kim@example.org"'])
+def test_a_mail_with_raw_accents_in_its_content_type_is_cleaned(tmp_path, encoding, parameter):
+    mail = f"Subject: Hi\nContent-Type: text/plain; {parameter}\n\nThe café wrote to kim@example.org.\n"
+    (tmp_path / "in.eml").write_bytes(mail.encode(encoding))
+    assert minimize_file(tmp_path / "in.eml", tmp_path / "out.eml").ok
+    clean = email.message_from_bytes((tmp_path / "out.eml").read_bytes(), policy=email.policy.default)
+    assert clean.get_content().startswith("The café wrote to [EMAIL_")
+    assert "kim" not in str(clean["Content-Type"])
 
 
 def changed_policy(name, folder, change):

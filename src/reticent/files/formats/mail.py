@@ -30,7 +30,15 @@ _NO_DOMAIN = "@hidden.invalid"  # a placeholder alone is not an address, and mai
 _TEXT_TYPES = ("text/plain", "text/html", "text/calendar", "text/vcard", "text/x-vcard", "text/rfc822-headers")
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{60}")
 _UNSTRUCTURED = HeaderRegistry(use_default_map=False)
-_RAW = policy.compat32.clone(mangle_from_=False, max_line_length=None)
+
+
+class _RawHeaders(policy.Compat32):
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        """Compat32 would wrap a header with 8-bit bytes in an object that `set_param` cannot read."""
+        return value
+
+
+_RAW = _RawHeaders(mangle_from_=False, max_line_length=None)
 
 
 def _text_of(data: bytes, place: str, charset: str | None = None) -> str:

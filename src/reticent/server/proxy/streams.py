@@ -110,9 +110,10 @@ class ChatStream(Stream):
             holder = delta
             if path[0] == "tool_calls":
                 calls = delta["tool_calls"] = _dicts(delta.get("tool_calls"))
-                if not any(call.get("index") == path[1] for call in calls):
-                    calls.append({"index": path[1]})
-                holder, path = next(call for call in calls if call.get("index") == path[1]), path[2:]
+                holder = next((call for call in calls if call.get("index") == path[1]), {})
+                if not holder:
+                    calls.append(holder := {"index": path[1]})
+                path = path[2:]
             for key in path[:-1]:
                 holder[key] = holder.get(key) or {}
                 holder = holder[key]
