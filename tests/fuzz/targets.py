@@ -230,7 +230,9 @@ def files(data, folder):
             minimize_file(source, clean, guard=guard(), vault=vault)
         except ReticentError:
             return
-        if text_of(data[1:]).encode() == data[1:]:  # a guess at an encoding can go either way
+        # A guess at an encoding can go either way, and so can one at a separator once the header has changed.
+        has_new_header = suffix == "csv" and not clean.read_bytes().startswith(data[1:].partition(b"\n")[0])
+        if text_of(data[1:]).encode() == data[1:] and not has_new_header:
             restore_file(clean, back, vault)
 
 
