@@ -21,7 +21,7 @@ _MARGIN = 16  # pieces at a window's edge that are only context: the next window
 # A miss costs more than a false alarm, so a word is tagged well below even odds.
 ENTITY_THRESHOLD, TRAIT_THRESHOLD = 0.12, 0.15
 _SURELY_NOTHING, _SURELY_SOMETHING = 0.94, 0.25  # half and about twice the entity threshold
-_BEYOND_DOUBT = 0.85
+_BEYOND_DOUBT = 0.85  # Once the tagger is called, it checks every finding that is less sure than this.
 _REACH = 40  # pieces that the tagger reads on each side of a doubtful word; with fewer, source code raises alarms
 _SKIMMERS_SAY = 0.3  # The two together are right more often than the tagger alone.
 # Taking a name for a town, or an illness for part of a job, would hand it to recipients that should not get it.
@@ -84,8 +84,10 @@ def _skim(tokens: Tokens, start: int, end: int, firsts: Words) -> Floats:
     if not len(noticed) or (beliefs := skimmed[noticed, 1:].max(axis=1)).min() >= _SURELY_SOMETHING:
         return skimmed
     for first, last in _stretches(firsts[noticed[beliefs < _BEYOND_DOUBT]].tolist(), end - start):
-        edges = first and first + _REACH // 2, last if last == end - start else last - _REACH // 2
-        words = slice(*firsts.searchsorted(edges))  # The rest of a stretch is only context.
+        # Where a stretch is cut from the window, its edge is only context.
+        low = first + _REACH // 2 if first > 0 else first
+        high = last - _REACH // 2 if last < end - start else last
+        words = slice(*firsts.searchsorted([low, high]))
         logits = read_closely(tokens, start + first, start + last)[firsts[words] - first, : len(ENTITIES)]
         skimmed[words] = _probabilities((1 - _SKIMMERS_SAY) * logits + _SKIMMERS_SAY * np.log(skimmed[words] + 1e-12))
     return skimmed

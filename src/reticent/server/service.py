@@ -1,6 +1,5 @@
 """What the server's faces share."""
 
-import logging
 from dataclasses import dataclass, field
 
 from ..guard import Guard
@@ -8,6 +7,7 @@ from ..settings import Settings
 from .limits import Lanes
 from .metrics import Metrics
 from .options import ServerOptions
+from .replies import log
 
 
 @dataclass(repr=False)
@@ -25,4 +25,4 @@ class Service:
         self.metrics.withheld.inc()
         if reason not in self._explained:
             self._explained.add(reason)
-            logging.getLogger("reticent.server").warning(reason)
+            log.warning(reason)
