@@ -64,6 +64,8 @@ CASES = {
     '"telecom": [{"system": "phone", "value": "«PHONE|5550147»"}], "code": {"text": "Fever", "value": "12"}}',
     "fhir-xml": '<Patient xmlns="http://hl7.org/fhir"><name><family value="«NAME|Winter»"/></name></Patient>',
     "file-names": "«NAME|kwame-boateng»-pip.docx, CV_«NAME|PriyaMenon».pdf, annual-report.pdf, mark-sheet.xlsx",
+    "signatures": "Talk to you later\n«NAME|GT»\n\nThanks,\nHR\n\nCheers\nThat is all.\n\nRegards,\n«NAME|Cloud»",
+    "unpacking": "user, sep, rest = auth.partition(':')",
     "comments": "# Author: «NAME|Mark Price»\n# TODO(«HANDLE|pmenon»): fix\n# TODO(later): no\n# Author: The Team",
     "speakers": "[00:01] «NAME|Hope Baker»: We left.\n«NAME|Will»: And then?\nMax: The top value\n«NAME|Will»: Oh, no",
     "speakers-roles": "Doctor: Who lives with you?\nBot: Say that again.\nDoctor: Do you smoke?\nBot: No, thanks.",

@@ -30,8 +30,10 @@ def _is_like_a_person(name: str) -> bool:
 def _is_mistyped(text: str, span: Span, gaps_to_names: Sequence[str]) -> bool:
     name = text[span.start : span.end]
     words = name_words(name)
-    if not words or english.ORGANISATION_WORDS.intersection(words) or fame_of(name) is Fame.ORGANISATION:
+    if not words or english.ORGANISATION_WORDS.intersection(words):
         return False
+    if fame_of(name) is Fame.ORGANISATION:  # Yet many a firm has its founder's surname: "Kelly Ford".
+        return len(words) == 1 and name.istitle() and " " in gaps_to_names
     before = text[max(0, span.start - _REACH) : span.start]
     if TITLED.search(before):
         return True

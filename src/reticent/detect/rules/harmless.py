@@ -1,12 +1,21 @@
 """Machine numbers that look like personal ones. A label such as "token:" still outranks these."""
 
+import re
+
 from ...languages.english.cues import COUNTERS
+from ...languages.english.names import is_given_name, is_ordinary_word
 from ...text.placeholders import ENDING
 from ...text.spans import TYPES
 from .code import is_in_code
 from .rule import END, HARMLESS, SIGN_OF_A_LOGIN, START, UNIT, Rank, Rule
 
 _LIMITS_OF_INTEGERS = "|".join(str(2**bits - less) for bits in (31, 32, 53, 63, 64) for less in (0, 1))
+
+
+def _names_nobody(variables: str) -> bool:
+    """Somewhere, nearly every three letters are a given name, so only longer variables count."""
+    return not any(is_given_name(word) and not is_ordinary_word(word) for word in re.findall("[a-z]{4,}", variables))
+
 
 RULES = (
     Rule(
@@ -165,6 +174,17 @@ RULES = (
         r"""(?<= d=["'])[Mm][\d\s,.MmLlHhVvCcSsQqTtAaZze-]{8,}+""",
         example='<path d="«M12.5 204.118 340.7721 88.306Z»"/>',
         cues=(' d="m', " d='m"),
+    ),
+    # The variables into which a line of code unpacks a value
+    Rule(
+        HARMLESS,
+        Rank.HARMLESS,
+        r"(?m)^[ \t]{0,40}(?P<value>[a-z_]{1,30}(?:, \*?[a-z_]{1,30}){1,6}) = [\w.]{1,60}[(\[]",
+        example="«head, sep, tail» = line.partition(':')",
+        cues=(" = ",),
+        reach=160,
+        check=_names_nobody,
+        needs_digit=False,
     ),
     # The numbers of books, papers and Windows updates, and the limits of integers
     Rule(

@@ -2,7 +2,7 @@
 
 import re
 
-from ...languages.english.cues import SPEAKERS_ROLES
+from ...languages.english.cues import CLOSINGS, SPEAKERS_ROLES, UNDER_A_CLOSING
 from ...languages.english.names import EVERYDAY, is_given_name, is_ordinary_word
 from ...languages.known import PARTICLES, in_all
 from ...languages.phrase_lists import bare
@@ -116,6 +116,17 @@ RULES = (
         signs=(r":\*{0,2} [a-z]",),
         reach=64,
         fits=_is_a_speaker,
+        needs_digit=False,
+    ),
+    # Alone under a mail's closing stand the writer's initials or name, even one that is also a word or a place.
+    Rule(
+        "NAME",
+        Rank.SHAPE,
+        rf"[,.!]?[ \t]{{0,4}}(?:\r?\n[ \t]{{0,8}}){{1,2}}-{{0,2}} ?"
+        rf"(?P<value>[A-Z]{{1,3}}|{_WORD})[ \t]{{0,4}}(?=\r?\n|\Z)",
+        example="Kind regards,\n«Visit»\n",
+        labels=CLOSINGS,
+        check=lambda value: value.lower() not in UNDER_A_CLOSING,
         needs_digit=False,
     ),
     # As courts write it

@@ -23,5 +23,14 @@ SURNAMES_LIKE_NON_VALUES = word_set("An No Na Nan Self Any")
 # In a transcript these label a speaker without naming them, though the list of given names has them.
 SPEAKERS_ROLES = word_set("bot ai son man guy king queen prince major min max mom mum dad mama papa nana mod dev pm")
 
+# A phrase list of what ends a mail, and the words that can stand alone on the next line without being its writer.
+CLOSINGS = """regards, sincerely, thanks, thank you, thx, cheers, best, best wishes, yours, yours truly/faithfully,
+    take care, talk soon, talk to you later/soon, see you, see you later/soon"""
+UNDER_A_CLOSING = word_set(
+    """it hr qa pr ps pm ceo cfo cto fyi ok i a admin management support sales team staff accounts billing payroll
+    security reception marketing finance legal me us mom mum dad anonymous regards sincerely thanks best cheers yours
+    love bye hi hello hey yes no sent edit update note notes attachment attachments summary contents name signature"""
+)
+
 # A word in another script is the subject, and no name, after one of these: "how do you pronounce ...".
 WORDS_ABOUT_WORDS = tuple("word phrase term character kanji translate pronounce say spell".split())
