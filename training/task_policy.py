@@ -32,7 +32,7 @@ from training.tagger.values import Values
 
 CONFIG = Config(
     algorithm="grpo",
-    num_iters=2500,
+    num_iters=3000,
     passes=1,
     hidden=96,
     batch_size=128,
@@ -40,7 +40,7 @@ CONFIG = Config(
     entropy_weight=0.3,
     weights={"task": (0.55, 0.45)},
 )
-SEEDS = 4  # One run decides many close calls by chance, so the policy is the mean of several.
+SEEDS = 3  # One run decides many close calls by chance, so the policy is the mean of several.
 # Everyday requests that need nothing personal, to pair with any text.
 _IMPERSONAL = ("small_talk", "meta", "out_of_scope")
 # Those that may need a place or a diet, but never someone's name or number.
@@ -56,8 +56,8 @@ _CHORES = 120  # programmers' questions
 _USES = 10  # of each of our own chores and short turns, in new wordings
 # How often a case of each source is drawn.
 FREQUENCIES = {
-    "capid": 1.6, "cirl": 2.5, "posts": 1.5, "main questions": 4, "further questions": 2.5, "profiles": 0.6,
-    "signed": 0.4, "asked within": 0.6, "turns": 2, "in passing": 0.8, "short turns": 1.2, "impersonal": 0.3,
+    "capid": 1.6, "cirl": 4, "posts": 1.5, "main questions": 0.8, "further questions": 0.7, "profiles": 0.6,
+    "signed": 0.4, "asked within": 0.25, "turns": 2, "in passing": 0.8, "short turns": 1.2, "impersonal": 0.3,
 }  # fmt: skip
 
 
