@@ -23,7 +23,7 @@ from reticent.detect.neural.tagger import WINDOW
 from reticent.detect.neural.words import SPELLING_CUES
 from reticent.models import WEIGHTS
 from reticent.models.sessions import open_session, session
-from reticent.rewrite.engines import DEFAULT_MODEL
+from reticent.rewrite.engines import CHAT_MODEL
 from reticent.rewrite.engines.batching import Reading
 from reticent.rewrite.engines.onnx_files import GRAPH, find_onnx
 from reticent.rewrite.engines.onnx_runtime import OnnxEngine
@@ -78,7 +78,7 @@ def main() -> None:
         }
         took = seconds(lambda inputs=inputs: session("tagger.onnx").run(None, inputs), 50)
         report(f"tagger, {rows} words", WEIGHTS / "tagger.onnx", rows, took)
-    folder = find_onnx(DEFAULT_MODEL)
+    folder = find_onnx(CHAT_MODEL)
     engine = OnnxEngine(folder, 1)
     seen = engine._keep(engine._run([Reading(0, 0, [100] * INSTRUCTIONS)], [[]])[1])
     for label, lanes, tokens in (("reading 32 tokens", 1, 32), ("writing 1 piece", 1, 1), ("writing 8 pieces", 8, 1)):

@@ -1,198 +1,158 @@
 """How well rewriting hides the author, and what it does to the meaning.
 
-    python benchmarks/rewrite.py generate DATA/style RESULTS    # hours on one core; stop and resume at will
-    python benchmarks/rewrite.py check DATA/style RESULTS
-    python benchmarks/rewrite.py report DATA/style RESULTS
+    python benchmarks/rewrite.py generate DATA/style RESULTS [--name default] [--model FOLDER] [--effort balanced]
+    python benchmarks/rewrite.py sheet DATA/style RESULTS     # RESULTS/sheet.tsv, for a blind judge
+    python benchmarks/rewrite.py report DATA/style RESULTS [--against NAME]
 
-DATA/style holds NAME.train.csv and NAME.dev.csv for each set, with the columns author and text. The sample's order is
-random and the sets alternate, so an unfinished run is still a fair sample. RESULTS holds the passages' text.
+DATA/style holds NAME.train.csv and NAME.dev.csv for each set, with the columns author, doc_id and text. The sheet has
+every system's pieces in random order, without the system's name. The judge scores them by training/rewriter/scale.md,
+and writes `id<TAB>score` lines to files named RESULTS/scores*.tsv. RESULTS holds the passages' text.
 """
 
 import argparse
-import csv
+import hashlib
 import json
 import random
-import re
 import time
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest, bootstrap
 
 from reticent import Guard, Rewriter
+from reticent.rewrite.draft import Order
 from reticent.settings import Settings
-from reticent.storage import write_atomic
+from reticent.stamp.corpus import Corpus
+from reticent.stamp.data_files import read_corpus
+from reticent.stamp.evaluate import intervals
+from reticent.stamp.evaluate.attackers import folds_of, train_svm
+from reticent.stamp.evaluate.style_attacker import train_style_attacker
 
 SETS = ("blog10", "ebg")
-SYSTEMS = {"original": "Original", "hidden": "Hiding alone", "rules": "Hiding and rules", "rewrite": "Rewrite"}
-CHECKER = "facebook/bart-large-mnli"
-SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-SEED = 0
-SPELLED = {
-    str(value): word
-    for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
-}
+ATTACKERS = {"style": train_style_attacker, "n-grams": train_svm}
+SEED, FOLDS = 0, 3
+WRONG, SHIFTED, SAME = range(3)
 
-Record = dict[str, Any]
+Passage = dict[str, Any]
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def sample_of(args: argparse.Namespace, name: str) -> Corpus:
+    whole = read_corpus(args.data / f"{name}.{args.split}.csv", "text")
+    rows = random.Random(SEED).sample(range(len(whole.texts)), args.size)
+    return Corpus(name, *([column[row] for row in rows] for column in (whole.texts, whole.labels, whole.groups)))
 
 
 def generate(args: argparse.Namespace) -> None:
     guard = Guard(Settings())
-    rules, rewriter = (
-        Rewriter(args.model, effort=effort, threads=args.threads, seed=SEED, guard=guard)
-        for effort in ("rules", args.effort)
-    )
-    samples = {name: random.Random(SEED).sample(read_rows(args.data / f"{name}.dev.csv"), args.size) for name in SETS}
-    for index in range(args.size)[:: -1 if args.backwards else 1]:
-        for name, rows in samples.items():
-            path, text = args.results / f"{name}-{index:03}.json", rows[index]["text"]
-            if path.exists():
-                continue
-            start, cpu_start = time.perf_counter(), time.process_time()
-            result = rewriter.rewrite(text)
-            record: Record = {"seconds": time.perf_counter() - start, "cpu seconds": time.process_time() - cpu_start}
-            record |= {"author": rows[index]["author"], "original": text}
-            hidden, ruled = guard.minimize(text), rules.rewrite(text)
-            for system, output in (("hidden", hidden), ("rules", ruled), ("rewrite", result)):
-                record |= {system: output.text, f"{system} restored": output.vault.restore(output.text)}
-            record["pairs"] = [[result.vault.restore(side) for side in pair] for pair in result.pairs]
-            record |= {"scores": asdict(result.scores), "warnings": result.warnings}
-            write_atomic(path, json.dumps(record).encode())
+    rewriter = Rewriter(args.model, effort=args.effort, threads=args.threads, seed=SEED, guard=guard)
+    args.results.mkdir(parents=True, exist_ok=True)
+    for name in args.sets:
+        texts, start = sample_of(args, name).texts, time.process_time()
+        rewrites = rewriter.rewrite_together([Order(text, guard.minimize(text)) for text in texts])
+        seconds = 100 * (time.process_time() - start) / sum(len(text.split()) for text in texts)
+        print(f"{name}: {seconds:.1f} CPU seconds for 100 words")
+        passages = [
+            {"text": text, "pairs": [], "sureness": []}  # A text that is refused counts as the author's own.
+            if isinstance(one, Exception)
+            else {"text": one.text, "pairs": one.pairs, "sureness": one.entailments}
+            for text, one in zip(texts, rewrites, strict=True)
+        ]
+        (args.results / f"{name}.{args.name}.json").write_text(json.dumps(passages), encoding="utf-8")
 
 
-def check(args: argparse.Namespace) -> None:
-    """Ask an NLI model that the rewriter does not use whether the source contradicts the rewrite."""
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained(CHECKER)
-    model = AutoModelForSequenceClassification.from_pretrained(CHECKER, dtype=torch.float32)
-
-    def contradicts(premise: str, hypothesis: str) -> bool:
-        with torch.inference_mode():
-            label = int(model(**tokenizer(premise, hypothesis, return_tensors="pt")).logits.argmax())
-        return bool(model.config.id2label[label] == "contradiction")
-
-    for path in sorted(args.results.glob("*.json")):
-        record = json.loads(path.read_bytes())
-        if "contradicted" not in record:
-            record["contradicted"] = contradicts(record["original"], record["rewrite restored"])
-            record["contradicted pieces"] = [
-                before != after and contradicts(before, after) for before, after in record["pairs"]
-            ]
-            write_atomic(path, json.dumps(record).encode())
+def systems_of(results: Path, name: str) -> dict[str, list[Passage]]:
+    return {
+        path.stem.partition(".")[2]: json.loads(path.read_bytes()) for path in sorted(results.glob(f"{name}.*.json"))
+    }
 
 
-def changes_number(source: str, rewrite: str) -> bool:
-    """Whether one text has digits that the other has neither as digits nor as a word. Not the rewriter's own check."""
-
-    def missing(first: str, second: str) -> bool:
-        digits = [set(re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text))) for text in (first, second)]
-        words = set(re.findall(r"[a-z]+", second.lower()))
-        return any(SPELLED.get(number) not in words for number in digits[0] - digits[1])
-
-    return missing(source, rewrite) or missing(rewrite, source)
+def id_of(pair: Sequence[str]) -> str:
+    return hashlib.sha256("\t".join(pair).encode()).hexdigest()[:7]
 
 
-def train_attacker(rows: list[dict[str, str]]) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline, make_union
-    from sklearn.svm import LinearSVC
-
-    characters = TfidfVectorizer(analyzer="char", ngram_range=(2, 4), lowercase=False, min_df=2, sublinear_tf=True)
-    words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\b\w+\b", min_df=2, sublinear_tf=True)
-    attacker = make_pipeline(make_union(characters, words), LinearSVC(random_state=SEED))
-    return attacker.fit([row["text"] for row in rows], [row["author"] for row in rows])
+def read_scores(results: Path) -> dict[str, int]:
+    lines = [line.split() for path in results.glob("scores*.tsv") for line in path.read_text("utf-8").splitlines()]
+    return {key: int(score) for key, score in filter(None, lines)}
 
 
-def share(count: int, total: int) -> str:
-    """With Wilson's 95% interval, which holds for small counts too."""
-    if not total:
-        return "not checked yet"
-    low, high = binomtest(count, total).proportion_ci(method="wilson")
-    return f"{count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})"
+def sheet(args: argparse.Namespace) -> None:
+    """The pieces that have no score yet. Those of the rules alone are judged only where a system delivers them."""
+    systems = [one for name in args.sets for key, one in systems_of(args.results, name).items() if key != "rules"]
+    pairs = {id_of(pair): pair for passages in systems for passage in passages for pair in passage["pairs"]}
+    waiting = sorted(pairs.keys() - read_scores(args.results).keys())  # by their hashes, so in random order
+    lines = ["\t".join([key, *pairs[key]]) + "\n" for key in waiting]
+    (args.results / "sheet.tsv").write_text("".join(lines), encoding="utf-8")
+    print(f"{len(lines)} pieces to judge")
 
 
-def interval(statistic: Callable[..., float], *columns: np.ndarray) -> tuple[float, float]:
-    """The 95% percentile bootstrap interval of a statistic of these columns, whose rows are drawn together."""
-    return bootstrap(
-        columns, statistic, paired=True, n_resamples=2000, method="percentile", rng=SEED
-    ).confidence_interval
+def attributed(train: Callable[..., Any], static: Any, known: Corpus, test: Corpus, texts: list[str]) -> list[Any]:
+    """Which passages the attacker names rightly: as it is, and when retrained with the other folds' rewrites too."""
+    truth = np.array(test.labels)
+    retrained = np.zeros(len(texts), bool)
+    for rows in folds_of(test, FOLDS, SEED):
+        seen = sorted(set(range(len(texts))) - set(rows))
+        attacker = train([*known.texts, *(texts[row] for row in seen)], [*known.labels, *truth[seen]], SEED)
+        retrained[rows] = attacker.predict([texts[row] for row in rows]) == truth[rows]
+    return [static.predict(texts) == truth, retrained]
 
 
-def summarise(title: str, records: list[Record]) -> None:
-    right = {system: np.array([record[f"{system} attributed"] for record in records]) for system in SYSTEMS}
-
-    def gap(first: str, second: str) -> str:
-        """The fall in accuracy between two systems, relative to the original's, with a paired bootstrap interval."""
-        fall = right[first].astype(int) - right[second]
-        low, high = interval(lambda fall, original: fall.sum() / max(original.sum(), 1), fall, right["original"])
-        return f"{fall.sum() / right['original'].sum():.0%} ({low:.0%} to {high:.0%})"
-
-    print(f"\n{title}: {len(records)} passages\n| System | Accuracy | Relative drop (95% interval) | Similarity |")
-    for system, label in SYSTEMS.items():
-        values = np.array([record[f"{system} similarity"] for record in records])
-        low, high = interval(np.mean, values)
-        similarity = f"{values.mean():.2f} ({low:.2f} to {high:.2f})"
-        print(f"| {label} | {right[system].mean():.2f} | {gap('original', system)} | {similarity} |")
-    print(f"Drop beyond hiding and rules: {gap('rules', 'rewrite')}")
-    pieces, fallbacks = (sum(record["scores"][key] for record in records) for key in ("pieces", "fallbacks"))
-    print(f"Pieces that fell back to rules: {share(fallbacks, pieces)}")
-    checked = [record for record in records if "contradicted" in record]
-    numbers = [changes_number(record["original"], record["rewrite restored"]) for record in checked]
-    whole = sum(number or record["contradicted"] for number, record in zip(numbers, checked, strict=True))
-    print(
-        f"Passages with a changed number or a contradiction: {share(whole, len(checked))}; {sum(numbers)} for a number"
-    )
-    by_piece = [record["contradicted pieces"] for record in checked]
-    print(f"Checked piece by piece, pieces contradicted: {share(sum(map(sum, by_piece)), sum(map(len, by_piece)))}")
-    print(f"Checked piece by piece, passages with one: {share(sum(map(any, by_piece)), len(checked))}")
-    words = sum(len(record["original"].split()) for record in records)
-    wall, cpu = (100 * sum(record[key] for record in records) / words for key in ("seconds", "cpu seconds"))
-    print(f"For 100 words, in this run: {wall:.1f} s, and {cpu:.1f} s of CPU time")
+def meaning_of(passages: list[Passage], scores: dict[str, int]) -> dict[str, Any]:
+    """Each passage's count of such pieces, over the mean number of pieces: a column's mean is a share of all."""
+    pieces = np.mean([len(passage["pairs"]) for passage in passages])
+    columns = {"left to the rules": [passage["sureness"].count(None) for passage in passages]}
+    judged = [[scores.get(id_of(pair)) for pair in passage["pairs"]] for passage in passages]
+    if not any(None in row for row in judged):
+        columns |= {title: [row.count(score) for row in judged] for title, score in (("same", SAME), ("wrong", WRONG))}
+    return {title: np.array(counts) / pieces for title, counts in columns.items()}
 
 
 def report(args: argparse.Namespace) -> None:
-    from sentence_transformers import SentenceTransformer
+    scores, everything = read_scores(args.results), dict[str, dict[str, Any]]()
+    for name in args.sets:
+        known, test = read_corpus(args.data / f"{name}.train.csv", "text"), sample_of(args, name)
+        systems = systems_of(args.results, name)
+        columns = {system: meaning_of(passages, scores) for system, passages in systems.items()}
+        for title, train in ATTACKERS.items():
+            static = train(known.texts, known.labels, SEED)
+            print(f"{name}, original: {title} {static.score(test.texts, test.labels):.2f}")
+            for system, passages in systems.items():
+                found = attributed(train, static, known, test, [passage["text"] for passage in passages])
+                columns[system] |= dict(zip((title, f"{title} retrained"), found, strict=True))
+        show(name, columns, args.against)
+        for system, found in columns.items():
+            for title, values in found.items():
+                everything.setdefault(system, {}).setdefault(title, []).extend(values)
+    show("both", everything, args.against)
 
-    content = SentenceTransformer(SIMILARITY_MODEL)
-    everything = []
-    for name in SETS:
-        records = [json.loads(path.read_bytes()) for path in sorted(args.results.glob(f"{name}-*.json"))]
-        attacker = train_attacker(read_rows(args.data / f"{name}.train.csv"))
-        sources = content.encode([record["original"] for record in records], normalize_embeddings=True)
-        for system in SYSTEMS:
-            guesses = attacker.predict([record[system] for record in records])
-            restored = [record.get(f"{system} restored", record["original"]) for record in records]
-            similarities = (content.encode(restored, normalize_embeddings=True) * sources).sum(axis=1)
-            for record, guess, similarity in zip(records, guesses, similarities, strict=True):
-                record |= {f"{system} attributed": guess == record["author"], f"{system} similarity": similarity}
-        summarise(name, records)
-        everything += records
-    summarise("both", everything)
+
+def show(name: str, columns: dict[str, dict[str, Any]], against: str | None) -> None:
+    for system, found in columns.items():
+        print(f"{name}, {system}:", ", ".join(f"{title} {np.mean(values):.3f}" for title, values in found.items()))
+        if against in columns and system not in (against, "rules"):
+            for title in (title for title in found if title in columns[against]):
+                sides = (np.array(side[title], float).tolist() for side in (found, columns[against]))
+                print(
+                    "    minus {}, {}: {:+.3f} ({:+.3f} to {:+.3f})".format(
+                        against, title, *intervals.paired_difference(*sides)
+                    )
+                )
 
 
 def main() -> None:
-    stages = {stage.__name__: stage for stage in (generate, check, report)}
+    stages = {stage.__name__: stage for stage in (generate, sheet, report)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stage", choices=stages)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--split", choices=("dev", "train"), default="dev", help="train, for tuning the search")
     parser.add_argument("--size", type=int, default=100, help="passages from each set")
+    parser.add_argument("--name", default="default", help="the system's; call that of the rules alone 'rules'")
     parser.add_argument("--effort", default="balanced")
     parser.add_argument("--model")
     parser.add_argument("--threads", type=int)
-    parser.add_argument(
-        "--backwards", action="store_true", help="start at the end, so that two processes share the work"
-    )
+    parser.add_argument("--against", help="a system to give paired 95%% intervals against")
     args = parser.parse_args()
     stages[args.stage](args)
 

@@ -31,3 +31,9 @@ def x86_features() -> set[str] | None:
         if flags := re.search(r"^flags\s*:(.*)", _CPU_INFO.read_text(), re.MULTILINE):
             return set(flags[1].split())
     return None
+
+
+def default_threads() -> int:
+    """About one thread for each physical core that we may use: the engines slow badly with more."""
+    count = usable_cores()
+    return count if count <= 4 else min(max(4, count // 2), 8)

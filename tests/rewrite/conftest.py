@@ -22,6 +22,17 @@ class AgreeableNli:
         return np.array([0.01, 0.98, 0.01])
 
 
+class AgreeableChecker:
+    """It doubts only a candidate about milk."""
+
+    def __init__(self, threads=None):
+        self.asked = []
+
+    def sureness(self, source, candidate):
+        self.asked.append(candidate)
+        return 0.1 if "milk" in candidate else 0.98
+
+
 @pytest.fixture
 def script():
     return Script
@@ -29,8 +40,9 @@ def script():
 
 @pytest.fixture
 def scripted(guard, monkeypatch):
-    """Makes (rewriter, engine) without a download. The real NLI model has its own, slow tests."""
+    """Makes (rewriter, engine) without a download. The real models have their own, slow tests."""
     monkeypatch.setattr(rewriter_module, "Nli", AgreeableNli)
+    monkeypatch.setattr(rewriter_module, "Checker", AgreeableChecker)
 
     def make(*answers, **options):
         engine = Script(*answers)
@@ -42,3 +54,15 @@ def scripted(guard, monkeypatch):
 @pytest.fixture(scope="session")
 def rules(guard):
     return Rewriter(effort="rules", guard=guard)
+
+
+@pytest.fixture(scope="module", params=["llama.cpp", "onnx"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    for module in ("networks.weights", "engines.batching"):
+        monkeypatch.setattr(f"reticent.rewrite.{module}.cache_dir", lambda: tmp_path / "cache")
+    return tmp_path / "cache"

@@ -1,4 +1,4 @@
-"""The endpoint engine against a stub that misbehaves. A real llama-server is in test_models.py."""
+"""The endpoint engine against a stub that misbehaves. A real llama-server is in test_engines.py."""
 
 import json
 import os
@@ -69,11 +69,6 @@ def test_several_models_need_a_choice(serve):
     url = serve(lambda *_: (200, {"data": [{"id": "a"}, {"id": "b"}]}))
     with pytest.raises(InputError, match="--model"):
         EndpointEngine(url).generate(REQUEST)
-
-
-def test_a_server_that_refuses_unknown_fields_is_asked_without_them(serve):
-    url = serve(lambda _, body: (400, {}) if "dry_multiplier" in body else answer())
-    assert EndpointEngine(url, "model").generate(REQUEST) == "new words"
 
 
 def test_an_answer_that_was_cut_off_is_not_used(serve):

@@ -8,8 +8,8 @@ import pytest
 from reticent.errors import InputError
 from reticent.models import downloads as hub
 from reticent.models.revisions import REVISIONS
-from reticent.rewrite.engines import DEFAULT_MODEL
-from reticent.rewrite.engines.checkpoints import cached_as
+from reticent.rewrite.engines import CHAT_MODEL, DEFAULT_MODEL
+from reticent.rewrite.networks.weights import base_of, cached_as
 from reticent.rewrite.nli import NLI_MODEL
 from reticent.stamp.config import PRESETS
 from reticent.stamp.evaluate.baselines import BASELINES
@@ -24,7 +24,16 @@ def hub_ids(settings):
 
 
 @pytest.mark.parametrize(
-    "model", sorted({DEFAULT_MODEL, NLI_MODEL, *hub_ids(asdict(PRESETS["laptop"])), *hub_ids(asdict(PRESETS["tiny"]))})
+    "model",
+    sorted(
+        {
+            base_of(DEFAULT_MODEL),
+            CHAT_MODEL,
+            NLI_MODEL,
+            *hub_ids(asdict(PRESETS["laptop"])),
+            *hub_ids(asdict(PRESETS["tiny"])),
+        }
+    ),
 )
 def test_a_default_model_is_pinned_to_a_commit(model):
     assert re.fullmatch("[0-9a-f]{40}", hub.locate(model).revision)
@@ -70,7 +79,7 @@ def test_a_malformed_revision_is_refused(model):
 
 
 def test_each_revision_is_converted_apart():
-    assert len({cached_as(model, "gguf") for model in (DEFAULT_MODEL, f"{DEFAULT_MODEL}@main")}) == 2
+    assert len({cached_as(model, "gguf") for model in (CHAT_MODEL, f"{CHAT_MODEL}@main")}) == 2
 
 
 @pytest.mark.slow

@@ -14,17 +14,18 @@ from hypothesis import strategies as st
 from packaging.requirements import Requirement
 
 from reticent import InputError, ReticentError
+from reticent.rewrite.card import SLOT, Card, Voice
 from reticent.rewrite.draft import Order
-from reticent.rewrite.engines import Request, load_local_engine
-from reticent.rewrite.engines.steering import Steering
-from reticent.rewrite.prompt import FORMAL, PLAIN
+from reticent.rewrite.engines import DEFAULT_MODEL, load_local_engine
 from reticent.rewrite.style.encoders import load_encoder
 from reticent.rewrite.style.memory import StyleMemory
 
 TEXT = "i cant find the cheap tickets that we bought for the show!!"
 BY_RULES = "I cannot find the cheap tickets that we bought for the show."
 GOOD = "Our low-cost concert tickets are nowhere to be found by me."
-TIMID = "I cannot locate the inexpensive tickets that we purchased for this show."
+TIMID = "I cannot find the cheap tickets we bought for the show."
+SYNONYMS = "I cannot locate the inexpensive passes that we purchased for the concert."
+UNFAITHFUL = "Our cat and I do not like warm milk and fish."
 
 
 def test_a_faithful_candidate_is_used(scripted):
@@ -43,23 +44,34 @@ def test_the_candidate_farther_from_the_source_wins(scripted, answers):
 def test_effort_sets_how_long_it_looks(scripted):
     (quick, quick_engine), (balanced, balanced_engine) = scripted(TIMID, GOOD, effort="quick"), scripted(TIMID, GOOD)
     assert (quick.rewrite(TEXT).text, len(quick_engine.requests)) == (TIMID, 1)
-    assert (balanced.rewrite(TEXT).text, len(balanced_engine.requests)) == (GOOD, 2)
+    assert (balanced.rewrite(TEXT).text, len(balanced_engine.requests)) == (GOOD, 4)
+
+
+def test_the_checker_sees_the_boldest_candidate_first_and_none_after_one_passes(scripted):
+    rewriter, _ = scripted(TIMID, UNFAITHFUL, GOOD)
+    assert rewriter.rewrite(TEXT).text == GOOD
+    assert TIMID not in rewriter._checker.asked
+
+
+def test_a_timid_candidate_is_used_where_the_bold_one_is_doubted(scripted):
+    assert scripted(UNFAITHFUL, TIMID)[0].rewrite(TEXT).text == TIMID
 
 
 def test_pressure_rises_after_a_copy_and_falls_after_a_changed_fact(scripted):
-    rewriter, engine = scripted(BY_RULES, GOOD.replace("Our", "Our 2"), GOOD)
+    rewriter, engine = scripted(BY_RULES, GOOD.replace("Our", "Our 2"), GOOD, effort="quick")
     assert rewriter.rewrite(TEXT).text == GOOD
     first, second, third = (request.pressure for request in engine.requests)
-    assert first < third < second
+    assert first < second > third
 
 
 @pytest.mark.parametrize(
     ("answer", "fault"),
     [
-        (BY_RULES, "copied"),
+        (BY_RULES, "kept the style"),
+        (SYNONYMS, "kept the style"),
         (None, "did not finish"),
         ("", "speaking"),
-        ("Our cat and I like warm milk and fish.", "subject"),
+        (UNFAITHFUL, "changed the meaning"),
     ],
 )
 def test_without_a_good_candidate_the_rules_are_used_and_it_says_so(scripted, answer, fault):
@@ -164,12 +176,27 @@ def test_a_seed_repeats_the_requests_in_any_thread(scripted):
     assert seeds(None) != seeds(None)
 
 
-@pytest.mark.parametrize("voice", [FORMAL, PLAIN], ids=["formal", "plain"])
-def test_the_memory_picks_the_voice_and_none_of_its_words_are_shown(scripted, voice):
-    memory = StyleMemory.build([" ".join(voice.examples) + " Zanzibar"], load_encoder())
-    rewriter, engine = scripted(GOOD, memory=memory)
-    rewriter.rewrite(TEXT)
-    assert engine.requests[0].messages == voice.messages(BY_RULES)
+FORMAL = "It must be noted, however, that the committee was unable to reach a decision; nevertheless, it will return."
+CHATTY = "omg i sooo dont know... its like, whatever lol!!! u know?"
+
+
+@pytest.mark.parametrize("crowd", [FORMAL, CHATTY], ids=["formal", "chatty"])
+def test_the_memory_picks_among_an_adapters_voices_and_none_of_its_words_are_shown(scripted, tmp_path, crowd):
+    voices = {text: Voice((("user", f"{len(text)}: {SLOT}"),), (text,)) for text in (FORMAL, CHATTY)}
+    Card("pieces", tuple(voices.values()), "stylometric", "reticent").save(tmp_path)
+    rewriter, engine = scripted(GOOD, model=tmp_path, memory=StyleMemory.build([crowd + " Zanzibar"], load_encoder()))
+    rewriter.rewrite(BY_RULES)
+    assert engine.requests[0].messages == voices[crowd].messages(BY_RULES)
+
+
+def test_the_shipped_model_gets_the_sentence_before_a_short_piece_in_its_first_try(scripted):
+    long = (
+        "we had been waiting at the gate for the whole of the afternoon, and not one of the staff came to tell us why."
+    )
+    rewriter, engine = scripted(None, model=DEFAULT_MODEL, effort="quick")
+    rewriter.rewrite(f"{long} Stuck there like that until very late.")
+    turns = [[content[:5] for _, content in request.messages] for request in engine.requests]
+    assert turns == [["We ha"]] * 4 + [["We ha", "Stuck"]] + [["Stuck"]] * 3
 
 
 def test_own_writing_turns_the_choice_away_from_its_habits(scripted):
@@ -182,27 +209,10 @@ def test_own_writing_turns_the_choice_away_from_its_habits(scripted):
         assert engine.requests[0].habits == {habit.lower()}
 
 
-def test_steering_spares_facts_and_grows_along_a_copied_run():
-    vocabulary = [" we", " sold", " not", " five", " 7", " Paris", " old", " cars", " in", "[", "8"]
-
-    def encode(text):
-        return [vocabulary.index(word) for word in (f" {word}" for word in text.split()) if word in vocabulary]
-
-    steering = Steering(Request((), "we sold not five 7 Paris old cars in", 2.0), encode, vocabulary.__getitem__)
-    assert {vocabulary[token] for token, bias in steering.biases([]).items() if bias} == {" sold", " old", " cars"}
-    after = [steering.biases(encode(text))[vocabulary.index(" cars")] for text in ("we", "old", "Paris old")]
-    assert after[0] > after[1] > after[2]
-
-
-def test_negative_pressure_draws_the_model_to_what_it_has_not_written():
-    vocabulary = [" we", " sold", " the", " old", " cars", " not"]
-
-    def encode(text):
-        return [vocabulary.index(word) for word in (f" {word}" for word in text.split()) if word in vocabulary]
-
-    steering = Steering(Request((), "we sold the old cars", -2.0), encode, vocabulary.__getitem__)
-    biases = {vocabulary[token]: bias for token, bias in steering.biases(encode("we sold")).items() if bias}
-    assert biases == pytest.approx({" the": 2.0, " old": 1.2, " cars": 1.2, " not": -100})
+def test_a_frequent_term_is_no_pet_word(scripted):
+    rewriter, engine = scripted(GOOD, mine=["The tickets were really dear. The tickets were really lost."])
+    rewriter.rewrite(TEXT)
+    assert engine.requests[0].habits == {"really"}
 
 
 def test_command_prints_the_text_and_keeps_the_rest_on_standard_error(cli):
@@ -273,7 +283,7 @@ def test_rules_work_in_the_base_install_and_more_effort_names_the_extra():
     assert "[rewrite]" in finished.stderr
 
 
-def test_an_article_fits_the_word_that_steering_put_after_it(scripted):
+def test_an_article_fits_the_word_that_sampling_put_after_it(scripted):
     rewriter, _ = scripted("The owner sends an request for a easement within an hour, as a useful step.")
     text = rewriter.rewrite("The landowner submits an application for a right of way inside an hour, to help.").text
     assert text == "The owner sends a request for an easement within an hour, as a useful step."

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from reticent.rewrite.characters import clean_characters
 from reticent.rewrite.checks import find_fault, numbers
+from reticent.rewrite.fitting import fit
 from reticent.rewrite.masks import Masks
 from reticent.rewrite.pieces import Piece, cut
 from reticent.rewrite.rules import normalise
-from reticent.rewrite.search import fit
 
 
 @pytest.mark.parametrize(
@@ -132,9 +132,9 @@ SOURCE = "I paid [NAME_1] $40 for 3 weeks of lessons at her studio."
         ("Three weeks in her Boston classroom with [NAME_1] cost me 40 dollars.", "invented an entity"),
         ("Three weeks in her classroom with [NAME_1] cost you 40 dollars.", "changed who is speaking"),
         ("Three weeks in his classroom with [NAME_1] cost me 40 dollars.", "changed who is speaking"),
-        ("Three weeks in her classroom with [NAME_1] didn't cost me 40 dollars.", "added a negation"),
+        ("Three weeks in her classroom with [NAME_1] didn't cost me 40 dollars.", "changed a negation"),
         ("Sure, three weeks in her classroom with [NAME_1] cost me 40 dollars.", "answered the text"),
-        ("I paid [NAME_1] $40 for 3 weeks of classes at her studio.", "copied the text"),
+        ("I paid [NAME_1] $40 for 3 weeks of classes at her studio.", "kept the style"),
         ("Three weeks with [NAME_1] cost me $40, and " + "her room was nice, " * 6, "was too short or too long"),
     ],
 )
@@ -145,6 +145,29 @@ def test_checks(candidate, fault):
 def test_a_named_persons_possessive_may_go_but_no_other_pronoun():
     assert find_fault("[NAME_1] was rigid in his views.", "[NAME_1] held firm opinions.") is None
     assert find_fault("[NAME_1] was rigid with him.", "[NAME_1] acted strictly.") == "changed who is speaking"
+
+
+def test_a_fragment_may_get_the_writer_as_its_subject_but_nobody_else():
+    assert find_fault("Went to the shop.", "I went to the shop.") is None
+    assert find_fault("Went to the shop.", "She went to the shop.") == "changed who is speaking"
+
+
+@pytest.mark.parametrize(
+    ("source", "candidate", "fault"),
+    [
+        ("She maybe took it, I guess.", "I suppose that she perhaps took it.", None),
+        ("It seems like she took it.", "She took it.", "changed a hedge, condition or cause"),
+        ("We leave when it rains.", "We will leave if it rains.", "changed a hedge, condition or cause"),
+        ("It is bad because it is weak.", "It is bad. It is weak.", "changed a hedge, condition or cause"),
+        ("It is bad because it is weak.", "It is weak, so it is bad.", None),
+        ("They came not to eat but to look.", "They came to eat and to look.", "changed a negation"),
+        ("FWIW the firmware is nicer.", "The firmware is good, and the firmware is nicer.", "said something twice"),
+        ("It was (sort of) late.", "It was somewhat) late.", "lost a bracket"),
+        ("So [NAME_1]-style plans won.", "[NAME_1]style plans won.", "lost or invented a placeholder or quotation"),
+    ],
+)
+def test_small_words_that_carry_a_claim_stay(source, candidate, fault):
+    assert find_fault(source, candidate) == fault
 
 
 def test_a_question_must_stay_a_question():

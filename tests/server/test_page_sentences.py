@@ -71,7 +71,7 @@ def press(page, row, name):
     [
         pytest.param([0.99], [""], id="one-sure-sentence"),
         pytest.param([0.99, 0.95, 0.98], ["", "unsure", ""], id="the-weakest"),
-        pytest.param([0.75, 0.85, None, 0.99], ["unsure", "unsure", "own", ""], id="all-narrow-passes"),
+        pytest.param([0.72, 0.78, None, 0.99], ["unsure", "unsure", "own", ""], id="all-narrow-passes"),
     ],
 )
 def test_marks(entailments, marks):

@@ -6,11 +6,9 @@ from pathlib import Path
 import pytest
 
 from reticent.errors import InputError
-from reticent.rewrite.card import CARD, read_card
-from reticent.rewrite.prompt import VOICES
+from reticent.rewrite.card import CARD, Card, read_card
+from reticent.rewrite.prompt import BARE_VOICE, CHAT_VOICE
 from reticent.settings import load_settings
-from reticent.stamp.config import PRESETS
-from reticent.stamp.forms import Form
 from reticent.stamp.results import RewrittenText, read_pickle, rewrite_all
 from reticent.stamp.runs import RunFolder, SavedResults, fingerprint
 
@@ -106,10 +104,14 @@ def test_a_run_does_not_take_over_a_folder(tmp_path):
         RunFolder(tmp_path)
 
 
-def test_a_card_carries_the_rewriters_prompt(tmp_path):
-    Form(PRESETS["laptop"]).card(None).save(tmp_path)
-    text = "Braces {stay} and so does {text}."
-    assert [voice.messages(text) for voice in read_card(tmp_path).voices] == [voice.messages(text) for voice in VOICES]
+@pytest.mark.parametrize("voice", [CHAT_VOICE, BARE_VOICE], ids=["chat", "bare"])
+def test_a_card_carries_the_rewriters_prompt(tmp_path, voice):
+    Card("pieces", (voice,), "stylometric", "reticent").save(tmp_path)
+    text = "Braces {stay} and so do {text} and {neighbour}."
+    card = read_card(tmp_path)
+    assert card.voices[0].messages(text, "Before {text}.") == voice.messages(text, "Before {text}.")
+    assert card.voices[0].messages(text)[-1][1].endswith(text)
+    assert card.is_chat == (voice is CHAT_VOICE)
 
 
 def test_version_1_files_still_open(tmp_path):

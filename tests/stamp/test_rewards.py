@@ -60,7 +60,7 @@ def test_history_factors(entry, boost, expected):
         pytest.param({"copied": True}, RewardConfig(no_copy=True), 0, id="copy"),
         pytest.param({"copied": True}, RewardConfig(no_changed_fact=True), 0.95, id="copy-allowed"),
         pytest.param({"changed_fact": True}, RewardConfig(no_changed_fact=True), 0, id="changed-fact"),
-        pytest.param({"copied": True, "r_wording": 0.2}, RewardConfig(no_copy=True, shortfall=2), -0.8, id="near-copy"),
+        pytest.param({"copied": True, "r_wording": 0.2}, RewardConfig(no_copy=True, shortfall=2), -1.6, id="near-copy"),
         pytest.param({"changed_fact": True}, RewardConfig(no_changed_fact=True, shortfall=2), -1.5, id="far-off"),
         pytest.param({"copied": True, "r_gsm": -1.9}, RewardConfig(no_copy=True), -1.05, id="a-loss-stays"),
     ],
@@ -164,16 +164,11 @@ class Authors:
         return np.array([[0.75, 0.25]] * len(texts))
 
 
-class AgreeableNli:
-    def probabilities(self, premise, hypothesis):
-        return np.array([0.01, 0.98, 0.01])
-
-
 @pytest.fixture
 def scorer(posts):
     def make(*settings, bertscore=lambda rewrites, _: [0.98] * len(rewrites), judge=None):
         form = Form(PRESETS["paper"].changed(["encoder=stylometric", "entities=reticent", *settings]))
-        form.nli = AgreeableNli()
+        form.sureness = lambda source, rewrite: 0.2 if "ugly" in rewrite else 0.98
         memory = StyleMemory.build([text for text, *_ in posts["train"]], form.encoder)
         return Scorer(form, memory, Authors(), bertscore, judge)
 
@@ -209,9 +204,26 @@ def test_a_history_entry_really_changes_a_later_reward(scorer):
     assert after.total != pytest.approx(before.total, abs=0.01)
 
 
-def test_deleting_or_padding_is_not_new_wording(scorer):
-    rewrites = ["The garden looked lovely.", OTHER.text + " Quite a sight to see.", "Our yard seemed pretty."]
-    assert [item.parts.r_wording for item in scorer().score([OTHER] * 3, rewrites, [True] * 3, 0)] == [0, 0, 1]
+def test_only_small_words_and_marks_count_as_new_wording(scorer):
+    rewrites = [
+        "The yard appeared beautiful after all that drizzle.",
+        "It had rained a lot, so the garden looked lovely.",
+    ]
+    synonyms, reshaped = (item.parts.r_wording for item in scorer().score([OTHER] * 2, rewrites, [True] * 2, 0))
+    assert (synonyms, reshaped > 0.5) == (0, True)
+
+
+def test_the_checker_can_score_the_meaning(scorer):
+    rewrites = ["After the rain, the garden was lovely.", "After the rain, the garden was ugly.", "2 gardens were wet."]
+    scored = scorer("reward.no_changed_fact=true", bertscore=None).score([OTHER] * 3, rewrites, [True] * 3, 0)
+    assert [(item.parts.r_sem, item.total > 0) for item in scored] == [(0.98, True), (0.2, False), (0.0, False)]
+
+
+def test_the_author_classifier_can_be_kept_from_the_subject(scorer, monkeypatch):
+    shown, probabilities = [], Authors.probabilities
+    monkeypatch.setattr(Authors, "probabilities", lambda self, texts: shown.extend(texts) or probabilities(self, texts))
+    score(scorer("reward.style_only=true"), OTHER, "So the garden was lovely!")
+    assert shown == ["So the * was *!"]
 
 
 def test_a_judge_fills_the_history(scorer):
@@ -223,8 +235,8 @@ def test_a_judge_fills_the_history(scorer):
 @pytest.mark.parametrize(
     ("rewrite", "finished", "rewarded"),
     [
-        pytest.param("Following so much rainfall, the yard appeared beautiful.", True, True, id="faithful"),
-        pytest.param("Following so much rainfall, the yard appeared beautiful.", False, False, id="cut-off"),
+        pytest.param("It had rained a lot, so the garden looked lovely.", True, True, id="faithful"),
+        pytest.param("It had rained a lot, so the garden looked lovely.", False, False, id="cut-off"),
         pytest.param("Following 2 days of rainfall, the yard appeared beautiful.", True, False, id="new-number"),
         pytest.param(OTHER.text, True, False, id="copy"),
         pytest.param("", True, False, id="empty"),

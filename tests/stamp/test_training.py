@@ -16,7 +16,7 @@ from reticent.rewrite.style.memory import StyleMemory
 from reticent.stamp import runtime
 from reticent.stamp.config import PRESETS
 from reticent.stamp.corpus import Corpus
-from reticent.stamp.forms import Exercise, Form, batched_by_voice
+from reticent.stamp.forms import Exercise, Form, in_even_batches
 from reticent.stamp.rewards.scoring import Scorer
 from reticent.stamp.train import student, teacher
 from reticent.stamp.train.generate import passage_fault
@@ -39,25 +39,23 @@ def style(cli, posts, little_llama):
 
 
 @pytest.fixture
-def steered(little_llama):
-    from reticent.stamp.train.steered_student import SteeredStudent
+def chat_student(little_llama):
+    from reticent.stamp.train.chat_student import ChatStudent
 
     network, tokenizer = student.load_network(str(little_llama), four_bit=False)
     network.float()  # Some machines load 16 bits, whose rounding would hide an error.
     for weight in network.model.layers.parameters():
         weight.data *= 8  # so that context matters
-    return SteeredStudent(network, tokenizer, {tokenizer.eos_token_id}, 0.7), network, tokenizer
+    return ChatStudent(network, {tokenizer.eos_token_id}, 0.7), network, tokenizer
 
 
 @pytest.mark.slow
-def test_a_packed_tree_gives_the_values_and_gradients_of_separate_sequences(steered):
+def test_a_packed_tree_gives_the_values_and_gradients_of_separate_sequences(chat_student):
     import torch
 
-    steered, network, _ = steered
+    chat_student, network, _ = chat_student
     prompts, answers = [[5, 6, 7, 8], [5, 6, 7, 8], [5, 6, 9], [40]], [[10, 11, 2], [10, 12], [10], [5, 6, 7]]
-    for prompt in prompts:
-        steered.register(prompt, Request(()))
-    packed = torch.cat(steered.log_probabilities(network, prompts, answers))
+    packed = torch.cat(chat_student.log_probabilities(network, prompts, answers))
     separate = torch.cat(
         [
             (network(torch.tensor([p + a])).logits[0, len(p) - 1 : -1] / 0.7).log_softmax(-1)[range(len(a)), a]
@@ -70,28 +68,26 @@ def test_a_packed_tree_gives_the_values_and_gradients_of_separate_sequences(stee
 
 
 @pytest.mark.slow
-def test_sampling_from_a_tree_follows_the_model(steered):
+def test_sampling_from_a_tree_follows_the_model(chat_student):
     import torch
 
-    from reticent.stamp.train.steered_student import SteeredStudent
+    from reticent.stamp.train.chat_student import ChatStudent
 
-    _, network, tokenizer = steered
-    greedy, prompts = SteeredStudent(network, tokenizer, (), 1e-6), [[5, 6, 7, 8], [5, 6, 9], [5, 6, 9], [5, 6]]
+    _, network, tokenizer = chat_student
+    greedy, prompts = ChatStudent(network, (), 1e-6), [[5, 6, 7, 8], [5, 6, 9], [5, 6, 9], [5, 6]]
     network.lm_head.weight.data[tokenizer.eos_token_id] = 0
-    for prompt in prompts:
-        greedy.register(prompt, Request(()))
     expected = [network.generate(torch.tensor([p]), do_sample=False, max_new_tokens=5)[0, len(p) :] for p in prompts]
     assert greedy.sample(prompts, 5) == [tokens.tolist() for tokens in expected]
 
 
 @pytest.mark.slow
-def test_merged_layers_give_the_adapters_values_and_leave_it_trainable(steered):
+def test_merged_layers_give_the_adapters_values_and_leave_it_trainable(chat_student):
     import torch
     from peft import LoraConfig, get_peft_model
 
     from reticent.stamp.train.merging import merged
 
-    tokens, base = torch.tensor([[5, 6, 7]]), steered[1].float()
+    tokens, base = torch.tensor([[5, 6, 7]]), chat_student[1].float()
     without_adapter = base(tokens).logits
     lora = LoraConfig(r=2, lora_alpha=6, target_modules=["k_proj", "up_proj"], init_lora_weights=False)
     network = get_peft_model(base, lora)
@@ -104,18 +100,6 @@ def test_merged_layers_give_the_adapters_values_and_leave_it_trainable(steered):
     assert torch.allclose(before, during, atol=1e-4)
     assert torch.allclose(before, after, atol=1e-4)
     assert all(weight.grad.any() for weight in network.parameters() if weight.requires_grad)
-
-
-@pytest.mark.slow
-def test_training_sees_the_rewriters_steering(steered):
-    steered, network, tokenizer = steered
-    soup, seven = tokenizer.encode(" soup"), tokenizer.encode("7")
-    found = []
-    for pressure in (0, 3):
-        steered.register([5], Request((), "The soup was cold.", pressure))
-        found.append([row.item() for row in steered.log_probabilities(network, [[5], [5]], [soup, seven])])
-    assert found[1][0] - found[0][0] == pytest.approx(-3 / 0.7, abs=0.01)
-    assert found[1][1] > -30  # Sampling bans it, but a teacher's answer must not get an absurd loss.
 
 
 @pytest.mark.slow
@@ -212,11 +196,11 @@ def test_sources_hide_personal_data_where_others_would_see_it():
     assert not any("@" in text for text in memory.texts)
 
 
-def test_batches_have_one_voice():
-    voices = [0, 1] * 6
-    order = batched_by_voice(voices, 3, 0)
-    assert sorted(order) == list(range(12))
-    assert all(len({voices[at] for at in order[start : start + 3]}) == 1 for start in range(0, 12, 3))
+def test_a_batch_holds_examples_of_like_length():
+    examples = [((0,) * length, (at,)) for at, length in enumerate([5, 40] * 6)]
+    order = in_even_batches(examples, [len(prompt) for prompt, _ in examples], 3, 0)
+    assert sorted(order) == sorted(examples)
+    assert all(len({len(prompt) for prompt, _ in order[start : start + 3]}) == 1 for start in range(0, 12, 3))
 
 
 def test_the_teacher_sees_all_filters_by_meaning_and_chooses_by_style(tmp_path, read, monkeypatch):

@@ -44,6 +44,7 @@ def register(commands: options.Commands) -> None:
 
     sft = command("sft", _sft, "fine-tune the student on the teacher's pairs", "--data teacher_yelp.csv", "sft_DATA")
     sft.add_argument("--data", required=True, type=Path, metavar="FILE", help="from: reticent style teach")
+    sft.add_argument("--start", type=Path, metavar="FOLDER", help="an adapter to go on from")
     sft.add_argument("--epochs", type=int, metavar="N")
 
     example = "--dataset yelp --start sft_teacher_yelp"
@@ -114,7 +115,7 @@ def _sft(args: argparse.Namespace) -> None:
     from ..stamp.pipeline import sft_stage
 
     config = shared.config_of(args, {"sft.epochs": args.epochs})
-    _show(args, "sft", sft_stage(config, args.data, args.output or Path(f"sft_{args.data.stem}")))
+    _show(args, "sft", sft_stage(config, args.data, args.output or Path(f"sft_{args.data.stem}"), args.start))
 
 
 def _grpo(args: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 # To move a model on, put in the hash of its new commit and run the slow tests.
 REVISIONS: dict[str, str | None] = {
     # Rewriting
+    "facebook/bart-base": "aadd2ab0ae0c8268c7c9693540e9904811f36177",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     # STAMP's presets and baselines

@@ -11,29 +11,37 @@ from ..storage import write_atomic
 CARD = "reticent.json"
 MEMORY = "memory.safetensors"
 SLOT = "{text}"
+NEIGHBOUR_SLOT = "{neighbour}"  # a whole turn, for the piece before
 FORMS = ("pieces", "passage")
 _VERSION = 1
 
 
 @dataclass(frozen=True, slots=True)
-class TrainedVoice:
-    """A chat with a slot for the text. It can stand in for a `Voice`."""
+class Voice:
+    """A chat with a slot for the text."""
 
     chat: tuple[tuple[str, str], ...]  # (role, content); the last content holds SLOT
     examples: tuple[str, ...]  # writing in this voice
 
-    def messages(self, text: str) -> tuple[tuple[str, str], ...]:
+    def messages(self, text: str, neighbour: str = "") -> tuple[tuple[str, str], ...]:
+        """The chat that asks for a rewrite of `text`."""
+        before = [(role, neighbour if content == NEIGHBOUR_SLOT else content) for role, content in self.chat[:-1]]
         role, content = self.chat[-1]
-        return (*self.chat[:-1], (role, content.replace(SLOT, text)))
+        return (*(turn for turn in before if turn[1]), (role, content.replace(SLOT, text)))
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
     form: str
-    voices: tuple[TrainedVoice, ...]
+    voices: tuple[Voice, ...]
     encoder: str  # that of the memory beside it
     entities: str  # the recogniser that fills the passage form's list
     reasoning: bool = False
+
+    @property
+    def is_chat(self) -> bool:
+        """False for an adapter of BART, which is shown the bare piece and its neighbour."""
+        return all(content != NEIGHBOUR_SLOT for _, content in self.voices[0].chat)
 
     def save(self, folder: Path) -> None:
         write_atomic(folder / CARD, json.dumps({"version": _VERSION} | asdict(self), indent=1).encode())
@@ -49,7 +57,7 @@ def read_card(model: str | os.PathLike[str] | None) -> Card | None:
         if fields["version"] != _VERSION:
             raise InputError(f"the adapter in {path.parent} needs a newer reticent, which reads its format")
         voices = tuple(
-            TrainedVoice(tuple((str(role), str(text)) for role, text in voice["chat"]), (*map(str, voice["examples"]),))
+            Voice(tuple((str(role), str(text)) for role, text in voice["chat"]), (*map(str, voice["examples"]),))
             for voice in fields["voices"]
         )
         if fields["form"] not in FORMS or not voices or any(SLOT not in voice.chat[-1][1] for voice in voices):

@@ -1,8 +1,8 @@
 """The checks that need no model. Each names a way in which a candidate is not a faithful rewrite."""
 
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import pairwise
 
 import regex
 
@@ -16,9 +16,10 @@ from ..languages.english.word_classes import (
     words_of,
 )
 from .masks import TAG
+from .wording import shared_style, subject_words
 
-COPIED = "copied the text"
-_MOST_COPIED = 0.7
+COPIED = "kept the style"
+_MOST_SHARED_STYLE = 0.97
 # A number such as "-1,200.5", "12:30" or "½", a word, or any other sign
 _NUMBER_TOKEN = regex.compile(r"(?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|\p{No}|\p{L}+|[^\s-]")
 _PLAIN_NUMBER = regex.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,14}|0)(?:\.\d{1,9})?")  # "-1,200.5"
@@ -38,6 +39,25 @@ _SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
 _TIME_OF_DAY = regex.compile(r"\b(?:to|over|mid)?(morning|afternoon|evening|night|noon)(?:s|ly|time)?\b")
 _WHICH_DAY = regex.compile(r"\b(same|next|last) (?:day|morning|evening|night|week|month|year)\b")
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
+# A rewrite may swap the words of one kind for each other, but the kind may neither come nor go. The checker is slow to
+# notice so small a word.
+_QUALIFIERS = [
+    regex.compile(rf"(?i)\b(?:{kind})\b")
+    for kind in (
+        "maybe|perhaps|possibly|might|may|could",
+        "probably|likely|prob(?:s|ly)?|prolly",
+        r"seem\w*|appear\w*|apparently|looks? like",
+        "if|unless|whether|provided|as long as",
+        "must|ha(?:ve|s|d|ving) to|need(?:s|ed)? to|got to|should|ought",
+        "almost|nearly|practically|pretty much",
+        "or|nor",
+        "most|mostly",
+        "without",
+    )
+]
+_BECAUSE = regex.compile(r"(?i)\bbecause\b")
+_ANY_CAUSE = regex.compile(r"(?i)\b(?:because|since|as|so|due|therefore|thus|why|reason|owing)\b")
+_GLUED_TAG = regex.compile(r"\]\w|\w\[")
 # How a model talks when it answers a text in place of rewording it: "Sure, here is", "the author says"
 _REPLY = regex.compile(
     r"^(?:sure|certainly|of course|yes|no|okay|here (?:is|are)|I am (?:sorry|not sure)|I apologize|as an ai|thank)\b"
@@ -49,13 +69,6 @@ _REPLY = regex.compile(
 def find_fault(source: str, candidate: str) -> str | None:
     """The first check that the candidate fails, or None."""
     return next((fault for fault, fails in _CHECKS if fails(source, candidate)), None)
-
-
-def copied_share(source: str, candidate: str) -> float:
-    """The share of the source's words and word pairs that the candidate repeats, from 0 to 1."""
-    before, after = (words_of(TAG.sub("", text)) for text in (source, candidate))
-    in_source, in_candidate = ({*words, *pairwise(words)} for words in (before, after))
-    return len(in_source & in_candidate) / max(len(in_source), 1)
 
 
 def numbers(text: str) -> set[str]:
@@ -133,7 +146,9 @@ def _changes_time(source: str, candidate: str) -> bool:
 def _changes_placeholder(source: str, candidate: str) -> bool:
     if set(TAG.findall(source)) != set(TAG.findall(candidate)):
         return True
-    if candidate.count("[QUOTE_") != source.count("[QUOTE_"):  # A name may be repeated, but nobody spoke twice.
+    if candidate.count("[QUOTE_") != source.count("[QUOTE_"):
+        return True
+    if len(_GLUED_TAG.findall(candidate)) > len(_GLUED_TAG.findall(source)):
         return True
     before, after = TAG.sub("", source), TAG.sub("", candidate)
     return any(after.count(mark) > before.count(mark) for mark in "[]_<>@")
@@ -149,15 +164,31 @@ def _changes_speaker(source: str, candidate: str) -> bool:
     # Without its quotation marks, someone else's "I" would become the author's.
     quoted = source if source.count('"') % 2 else " ".join(source.split('"')[1::2])
     unquotes = '"' not in candidate and persons_of(quoted) & {"I", "we", "you"}
-    # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the NLI model to say.
+    # "[NAME_1] is set in his views" can lose "his". Whether a claim went with it is for the checker to say.
     is_one_person = "[NAME_" in source and not {"he", "she"} <= persons_of(source)
     needed = persons_of(_SAME_PERSON.sub("", source) if is_one_person else source)
-    return bool(unquotes) or not needed <= persons_of(candidate) <= persons_of(source)
+    allowed = persons_of(source) | {"I"}  # A fragment may get its subject: "Went home."
+    return bool(unquotes) or not needed <= persons_of(candidate) <= allowed
 
 
-def _adds_negation(source: str, candidate: str) -> bool:
-    # NLI models lose count where a sentence has several.
-    return negations(candidate) > negations(source)
+def _changes_negation(source: str, candidate: str) -> bool:
+    # The checker loses count where a sentence has several.
+    return negations(candidate) != negations(source)
+
+
+def _changes_qualifier(source: str, candidate: str) -> bool:
+    loses_cause = _BECAUSE.search(source) and not _ANY_CAUSE.search(candidate)
+    return bool(loses_cause) or any(bool(kind.search(source)) != bool(kind.search(candidate)) for kind in _QUALIFIERS)
+
+
+def _repeats_itself(source: str, candidate: str) -> bool:
+    """A small model that has lost its place says a term or a tag again."""
+    before, after = (Counter([*subject_words(text), *TAG.findall(text)]) for text in (source, candidate))
+    return any(after[term] > count for term, count in before.items())
+
+
+def _breaks_brackets(source: str, candidate: str) -> bool:
+    return candidate.count("(") - candidate.count(")") != source.count("(") - source.count(")")
 
 
 def _answers(source: str, candidate: str) -> bool:
@@ -172,7 +203,7 @@ def _changes_length(source: str, candidate: str) -> bool:
 
 
 def _copies(source: str, candidate: str) -> bool:
-    return copied_share(source, candidate) > _MOST_COPIED
+    return shared_style(source, candidate) > _MOST_SHARED_STYLE
 
 
 _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
@@ -181,8 +212,11 @@ _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
     ("changed a time", _changes_time),
     ("answered the text", _answers),
     ("changed who is speaking", _changes_speaker),
-    ("added a negation", _adds_negation),
+    ("changed a negation", _changes_negation),
     ("invented an entity", _invents_entity),
     ("was too short or too long", _changes_length),
+    ("changed a hedge, condition or cause", _changes_qualifier),
+    ("said something twice", _repeats_itself),
+    ("lost a bracket", _breaks_brackets),
     (COPIED, _copies),
 ]

@@ -12,6 +12,7 @@ from .quotations import Quotation, find_quotations
 
 _SHORT = 7  # words: a shorter sentence has too few ways to be said, so it joins its neighbour
 _JOINED = 26  # words that such a pair may have
+_SELF_EXPLAINING = 11  # words: the sense of a shorter piece may hang on the one before
 _LONG = 42  # words beyond which a small model starts to drop clauses
 _MOST_OFF_CENTRE = 0.6  # how far from a long sentence's middle it may be cut, as a share of half its length
 _SHORTEST_WRAPPED_LINE = 55  # characters; a shorter line was ended on purpose
@@ -44,6 +45,11 @@ _JOINTS = [
         r" ",
     )
 ]
+_NEW_CLAUSE = regex.compile(r"(?i)(?:(?:and|but|so|yet) )?(?:I|we|you|he|she|they|it|there)\b")
+_GOVERNS = regex.compile(
+    r"(?i)\b(?:if|when(?:ever)?|while|(?:al)?though|unless|whether|since|after|before|as|once|because|either"
+    r"|that|think|thought|says?|said|told|heard|hope|wish|maybe|perhaps)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,8 @@ class Piece:
     text: str = field(repr=False)
     opens_sentence: bool = True
     closes_sentence: bool = True
+    neighbour: str = field(default="", repr=False)  # the piece before, if this one is too short to stand alone
+    is_cut_off: bool = False  # It was the first part of a long sentence, and gets a full stop of its own.
 
 
 class Code(str):
@@ -177,14 +185,27 @@ def _cut_prose(line: str, opens_sentence: bool) -> Iterator[Piece | str]:
             sentences[-1] += " " + sentence
         else:
             sentences.append(sentence)
+    previous = ""
     for number, sentence in enumerate(sentences):
         clauses = _clauses(sentence)
-        for index, clause in enumerate(clauses):
-            if number or index:
+        opens = opens_sentence or number > 0
+        for clause, following in zip(clauses, [*clauses[1:], ""], strict=True):
+            if previous:
                 yield " "
-            has_prose = WORD.search(TAG.sub("", clause))
-            opens = index == 0 and (opens_sentence or number > 0)
-            yield Piece(clause, opens, index == len(clauses) - 1) if has_prose else clause
+            is_cut_off = _can_stand_alone(clause, following)
+            closes = is_cut_off or not following
+            piece = Piece(clause, opens, closes, neighbour_for(clause, previous), is_cut_off)
+            yield piece if WORD.search(TAG.sub("", clause)) else clause
+            previous, opens = clause, is_cut_off
+
+
+def _can_stand_alone(clause: str, following: str) -> bool:
+    """Whether a long sentence can become two here. Nothing in the first part may govern the second."""
+    return clause.endswith((",", ";", "..")) and bool(_NEW_CLAUSE.match(following)) and not _GOVERNS.search(clause)
+
+
+def neighbour_for(text: str, previous: str) -> str:
+    return previous if len(text.split()) < _SELF_EXPLAINING else ""
 
 
 def _belong_together(first: str, second: str) -> bool:

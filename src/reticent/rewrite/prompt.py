@@ -1,78 +1,45 @@
-"""The chat that asks for a rewrite, in each of the voices that it can ask for.
+"""What a language model is shown of a piece.
 
-The memory picks the voice. Its reference texts are other people's writing, so they are never shown to the model:
-that is why none of their words can reach a rewrite.
+The style memory's texts are other people's writing, so they are never shown: none of their words can reach a rewrite.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
+from .card import NEIGHBOUR_SLOT, SLOT, Voice
 from .style.encoders import Encoder, distances
 from .style.memory import Vectors
 
-_TASK = "Paraphrase the text with {words}. Keep every detail, number, pronoun and [TAG]. Add nothing."
-_CUE = "Paraphrase: "
-
-# The examples swap nearly every word and keep every clause. Freer ones teach a small model to summarise and invent.
-_SOURCES = (
-    "I was so tired after work that I just crashed on the couch and did not even eat dinner.",
-    "Although the committee had promised [NAME_1] a decision within 30 days, nothing has been heard since.",
-    "Why do you keep buying these things? We all know they are a total rip-off.",
-    "The rapid growth of cities like [LOCATION_1] was probably the main reason that his plan failed.",
+_TASK = (
+    "Restate the text in plain, whole sentences. Change its shape and its small words. "
+    "Keep every claim, hedge, term, number, pronoun and [TAG]. Add nothing."
 )
-
-
-class Prompt(Protocol):
-    """A built-in voice, or one that an adapter was trained on."""
-
-    @property
-    def examples(self) -> tuple[str, ...]:
-        """Writing in this voice."""
-
-    def messages(self, text: str) -> tuple[tuple[str, str], ...]:
-        """The chat that asks for a rewrite of `text`."""
-
-
-@dataclass(frozen=True, slots=True)
-class Voice:
-    """A choice of words, and the example sources written with it."""
-
-    words: str
-    examples: tuple[str, ...]
-
-    def messages(self, text: str) -> tuple[tuple[str, str], ...]:
-        messages = [("system", _TASK.format(words=self.words))]
-        for source, answer in zip(_SOURCES, self.examples, strict=True):
-            messages += [("user", _CUE + source), ("assistant", answer)]
-        return (*messages, ("user", _CUE + text))
-
-
-FORMAL = Voice(
-    "synonyms",
-    (
-        "I was so exhausted following my shift that I simply collapsed on the sofa and did not have supper at all.",
-        "Even though the panel had guaranteed [NAME_1] a ruling in 30 days or less, no news has arrived from then on.",
-        "Why do you continue to purchase such items? All of us are aware that they are completely overpriced.",
-        "The quick expansion of urban areas such as [LOCATION_1] was likely the chief cause of the ruin of his scheme.",
+_CUE = "Restate: "
+# The examples keep every clause and every term. Freer ones teach a small model to summarise and invent.
+_EXAMPLES = {
+    "So tired after work that I just crashed on the couch, did not even eat dinner.": (
+        "I was very tired after work, so I fell asleep on the couch and did not even eat dinner."
     ),
-)
-PLAIN = Voice(
-    "short, simple synonyms",
-    (
-        "I felt so worn out once my job was done that I simply fell onto the sofa and had no supper at all.",
-        "The board had told [NAME_1] that it would decide in 30 days or less, but no news has come from then on.",
-        "Why do you go on paying for this stuff? All of us can see that it costs far too much.",
-        "The fast rise of big towns such as [LOCATION_1] was most likely the top cause of his idea going wrong.",
+    "Although the committee had promised [NAME_1] a decision within 30 days, nothing has been heard since.": (
+        "The committee had promised a decision to [NAME_1] within 30 days, but nothing has been heard after that."
     ),
-)
-VOICES = (FORMAL, PLAIN)
+    "Why on earth do you keep buying these things? We all know they are way overpriced.": (
+        "We all know that these things are very overpriced, so why do you continue to buy them?"
+    ),
+    "It was, I reckon, the rapid growth of cities like [LOCATION_1] which made his plan fail.": (
+        "I think that his plan failed because cities such as [LOCATION_1] grew rapidly."
+    ),
+}
+_TURNS = [turn for source, answer in _EXAMPLES.items() for turn in (("user", _CUE + source), ("assistant", answer))]
+
+# For a chat model. One that translates text into text has learnt its task, and needs only the piece.
+CHAT_VOICE = Voice((("system", _TASK), *_TURNS, ("user", _CUE + SLOT)), tuple(_EXAMPLES.values()))
+BARE_VOICE = Voice((("user", NEIGHBOUR_SLOT), ("user", SLOT)), CHAT_VOICE.examples)
 
 
-def choose_voice(voices: Sequence[Prompt], encoder: Encoder, author: Vectors, reference: Vectors) -> int:
-    """The index of the voice that is nearest to the reference style and farthest from the author's."""
+def choose_voice(voices: Sequence[Voice], encoder: Encoder, author: Vectors, reference: Vectors) -> Voice:
+    """Of an adapter's voices, the one that is nearest to the reference style and farthest from the author's."""
     styles = encoder.encode([" ".join(voice.examples) for voice in voices])
     to_reference, to_author = distances(np.stack([reference, author]), styles)
-    return int(np.argmin(to_reference - to_author))
+    return voices[int(np.argmin(to_reference - to_author))]

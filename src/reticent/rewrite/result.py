@@ -13,7 +13,7 @@ class Scores:
     was_outlier: bool
     is_outlier: bool
     similarity: float  # the MiniLM cosine
-    entailment: float | None  # the weakest piece's, in the weaker direction; None if the model rewrote nothing
+    entailment: float | None  # the checker's sureness of the weakest piece; None if the model rewrote nothing
     pieces: int
     fallbacks: int  # the pieces that only the rules changed, if anything did
     quotations: int  # They stay word for word.

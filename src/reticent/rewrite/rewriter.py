@@ -13,24 +13,28 @@ from ..disclosure import Result
 from ..errors import InputError, ReticentError
 from ..guard import Guard
 from ..languages.identify import is_not_english
+from ..policy.meaning import embed
 from ..vault.vault import Vault
 from .card import memory_of, read_card
 from .characters import clean_characters
+from .checker import Checker
 from .draft import Draft, Order, ProgressCallback
-from .engines import Engine, check_engine, load_local_engine
+from .engines import Engine, check_engine, default_model, load_local_engine
 from .engines.base import Dialogue, hold_dialogues
 from .engines.endpoint import EndpointEngine
+from .fitting import by_rules
 from .nli import Nli
-from .prompt import VOICES, Prompt, choose_voice
+from .prompt import CHAT_VOICE, choose_voice
 from .result import Rewrite, Scores
 from .rewards import OwnWriting, Reward
 from .risk import Risk, attribute_risk
-from .search import EFFORTS, PieceResult, Search, by_rules, similarity
-from .style.encoders import Encoder, distances, load_encoder
+from .search import EFFORTS, PieceResult, Search
+from .style.encoders import Encoder, distances, load_encoder, unit, windows
 from .style.memory import StyleMemory
 from .style.stylometry import StylometricEncoder
 
 _LAST_PIECES = 12
+_SIMILARITY_WINDOW = 170  # words that fit MiniLM at once
 
 
 class Rewriter:
@@ -74,12 +78,15 @@ class Rewriter:
             raise InputError("mine must be a list of texts, none of them empty")
         self._effort, self._strict, self._seed, self._guard = EFFORTS[effort], strict, seed, guard or Guard()
         self._encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
+        if model is None and endpoint is None and (engine is None or isinstance(engine, str)):
+            model = default_model(engine)
         adapter = model if endpoint is None else None  # A trained adapter brings its own prompt and memory.
         card = read_card(adapter)
-        self._voices: Sequence[Prompt] = card.voices if card else VOICES
+        self._voices = card.voices if card else (CHAT_VOICE,)
         self._memory = _load_memory(memory or memory_of(adapter, self._encoder.name), self._encoder)
         self._own = OwnWriting.of(mine, self._encoder) if mine else None
         self._engine: Engine | None = None
+        self._checker: Checker | None = None
         self._nli: Nli | None = None
         if not self._effort.tries:
             return
@@ -90,7 +97,7 @@ class Rewriter:
             self._engine = load_local_engine(engine, name, threads)
         else:
             self._engine = engine
-        self._nli = Nli()
+        self._checker = Checker(threads=threads)
 
     @property
     def uses_model(self) -> bool:
@@ -220,15 +227,15 @@ class Rewriter:
 
     def _search(self, source: str, attempt: int = 0) -> Search | None:
         """Ask the memory which style this author should take on, and pick the voice that is nearest to it."""
-        if self._engine is None or self._nli is None:
+        if self._engine is None or self._checker is None:
             return None
         author = self._encoder.encode([source])[0]
         seed = secrets.randbits(63) if self._seed is None else self._seed + attempt
         reference = self._memory.centroids[self._memory.reference(author, np.random.default_rng(abs(seed)))]
-        voice = self._voices[choose_voice(self._voices, self._encoder, author, reference)]
+        voice = choose_voice(self._voices, self._encoder, author, reference)
         is_outlier = self._memory.standing(author).is_outlier
         reward = Reward(self._encoder, self._memory, author, reference, is_outlier, self._own)
-        return Search(self._nli, voice, reward, self._effort, seed)
+        return Search(self._checker, voice, reward, self._effort, seed)
 
     def _score(self, draft: Draft, rewritten: str, entailments: Sequence[float | None]) -> Scores:
         vectors = self._encoder.encode([draft.source, rewritten])
@@ -243,6 +250,14 @@ class Rewriter:
             fallbacks=len(entailments) - len(passed),
             quotations=len(draft.quotations),
         )
+
+
+def similarity(first: str, second: str) -> float:
+    """The MiniLM cosine of two texts of any length. It does not notice a flipped claim."""
+    vectors = [
+        unit(np.mean([embed(part) for part in windows(text, _SIMILARITY_WINDOW)], axis=0)) for text in (first, second)
+    ]
+    return float(vectors[0] @ vectors[1])
 
 
 def _load_memory(memory: str | os.PathLike[str] | StyleMemory | None, encoder: Encoder) -> StyleMemory:

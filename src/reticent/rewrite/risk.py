@@ -6,7 +6,8 @@ from functools import cache
 
 import regex
 
-from .nli import CONTRADICTION, ENTAILMENT, Floats, Nli
+from .networks.deberta import Floats
+from .nli import CONTRADICTION, ENTAILMENT, Nli
 from .style.encoders import windows
 
 # attribute: (sensitivity, what the author may be)

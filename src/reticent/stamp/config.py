@@ -13,6 +13,7 @@ from ..rewrite.style.encoders import PUBLISHED_ENCODER
 
 _Section = TypeVar("_Section")
 _ALL_PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj")
+EVERY_LAYER = ("all",)  # as `targets`: whatever linear layers the student has
 _KIND_NAMES = {int: "a whole number", float: "a number", bool: "true or false", tuple: 'a list such as ["a", "b"]'}
 
 
@@ -85,8 +86,10 @@ class RewardConfig:
     boost: str = _one_of("threshold", "deficit")  # how a low privacy score in the history raises the weight
     # The rest is not in the published reward.
     style: float = _within(0.0, least=0)  # the weight of the distance from the source's style,
-    wording: float = _within(0.0, least=0)  # of the share of its wording that is gone,
+    wording: float = _within(0.0, least=0)  # of the share of its small words and marks that changed,
     misattribution: float = _within(0.0, least=0)  # and of the classifier's doubt about the true author
+    style_only: bool = False  # The author classifier is not shown the words of the subject.
+    meaning: str = _one_of("bertscore", "checker")  # what gives r_sem
     no_copy: bool = False
     no_changed_fact: bool = False
     shortfall: float = _within(0.0, least=0)  # what a rewrite that either rejects loses, the more the worse it is
@@ -142,7 +145,8 @@ class Config:
             raise InputError("grpo.batch times grpo.accumulation must be a multiple of grpo.generations")
         if self.form == "pieces" and (self.reasoning or self.grpo.vllm):
             raise InputError("reasoning and grpo.vllm need form=passage")
-        if not self.sft.targets or not set(self.sft.targets) <= set(self.grpo.targets):
+        is_included = self.grpo.targets == EVERY_LAYER or set(self.sft.targets) <= set(self.grpo.targets)
+        if not self.sft.targets or not is_included:
             raise InputError("GRPO goes on from the SFT adapter, so grpo.targets must include all of sft.targets")
 
 
@@ -180,7 +184,7 @@ _SMOL = "HuggingFaceTB/SmolLM2-{}-Instruct"
 
 _LAPTOP = Config(
     form="pieces",
-    student=_SMOL.format("135M"),
+    student="facebook/bart-base",
     four_bit=False,
     lora_rank=16,
     encoder="stylometric",
@@ -191,24 +195,27 @@ _LAPTOP = Config(
     teacher=TeacherConfig(
         _SMOL.format("1.7B"), engine="auto", tensor_parallel=1, sample=450, candidates=2, choices=1, checked=True
     ),
-    sft=SftConfig(epochs=2, learning_rate=4e-4, batch=16, accumulation=1, targets=_ALL_PROJECTIONS, save_every=10),
+    sft=SftConfig(epochs=2, learning_rate=8e-4, batch=12, accumulation=1, targets=EVERY_LAYER, save_every=20),
     grpo=GrpoConfig(
-        sample=300,
-        steps=150,
-        learning_rate=1e-4,
+        sample=540,
+        steps=90,
+        learning_rate=2e-4,
         warmup=0.05,
-        batch=12,
+        batch=36,
         accumulation=1,
-        generations=4,
+        generations=6,
+        targets=EVERY_LAYER,
         max_completion_tokens=96,
-        temperature=0.7,
+        temperature=0.8,
         vllm=False,
         save_every=10,
     ),
     reward=RewardConfig(
-        style=0.5,
-        wording=4.0,
+        style=4.0,
+        wording=16.0,
         misattribution=0.5,
+        style_only=True,
+        meaning="checker",
         no_copy=True,
         no_changed_fact=True,
         shortfall=1.0,
@@ -224,6 +231,7 @@ _LAPTOP = Config(
 _TINY_CLASSIFIER = ClassifierConfig(_BERT_TINY, epochs=3, learning_rate=1e-3, batch=8, max_tokens=128)
 _TINY = replace(
     _LAPTOP,
+    student=_SMOL.format("135M"),
     lora_rank=4,
     lora_alpha=8,
     bertscore_model=_BERT_TINY,
@@ -233,7 +241,9 @@ _TINY = replace(
         _SMOL.format("135M"), engine="auto", tensor_parallel=1, sample=4, candidates=2, choices=1, least_bertscore=0.3
     ),
     sft=replace(_LAPTOP.sft, epochs=1, warmup=0.0, batch=4, save_every=1),
-    grpo=replace(_LAPTOP.grpo, sample=1, steps=2, warmup=0.0, batch=4, max_completion_tokens=32, save_every=1),
+    grpo=replace(
+        _LAPTOP.grpo, sample=1, steps=2, warmup=0.0, batch=4, generations=4, max_completion_tokens=32, save_every=1
+    ),
     eval=EvalConfig(_TINY_CLASSIFIER, folds=2, adaptive_epochs=1, mauve_model=_BERT_TINY, nli_model=""),
 )
 PRESETS = {"paper": Config(), "laptop": _LAPTOP, "tiny": _TINY}

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files.tables import Table, header_key, read_table
-from ..rewrite.prompt import VOICES
 from ..text.decoding import read_text_file
 from .corpus import Corpus
 from .forms import Exercise
@@ -14,6 +13,7 @@ from .forms import Exercise
 DATA_FOLDER = Path("clean_data")
 TEXT_COLUMNS = ("review", "text")
 AUTHOR_COLUMNS = ("author_id", "author")
+_COLUMNS_OF_PIECES = ("neighbour", "voice")  # A stored table of pieces has one of them.
 _LONGEST_TEXT = 20_000  # characters
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 
@@ -79,23 +79,21 @@ def read_pairs(path: Path, form: str) -> list[tuple[Exercise, str]]:
     """Each exercise in a teacher's table, with its answer. `form` is that of the training to come."""
     table = open_table(path, "answer")
     texts, answers = table.column("review"), table.column("answer")
-    references, flags, voices = (first_column(table, [name]) for name in ("ref_text", "is_outlier", "voice"))
-    form_of_table = "passage" if voices is None else "pieces"
+    references, flags = (first_column(table, [name]) for name in ("ref_text", "is_outlier"))
+    neighbours = first_column(table, ["neighbour"])
+    form_of_table = "passage" if first_column(table, _COLUMNS_OF_PIECES) is None else "pieces"
     if references is not None and form_of_table != form:  # A table without references suits either form.
         raise InputError(f"{path} was not made for form={form}; use the preset that taught it")
     pairs = []
     for at, number in enumerate(table.row_numbers):
         text, answer = texts[at].strip(), answers[at].strip()
         flag = _label(flags[at]).lower() if flags else "0"
-        voice = _label(voices[at]) if voices else "0"
         if not text or not answer:
             raise InputError(f"{path}: row {number} has an empty review or answer")
-        if flag not in ("0", "1", "false", "true") or voice not in map(str, range(len(VOICES))):
-            raise InputError(
-                f"{path}: in row {number}, is_outlier must be 0 or 1, and voice from 0 to {len(VOICES) - 1}"
-            )
-        reference = references[at] if references else ""
-        pairs.append((Exercise(text, is_outlier=flag in ("1", "true"), reference=reference, voice=int(voice)), answer))
+        if flag not in ("0", "1", "false", "true"):
+            raise InputError(f"{path}: in row {number}, is_outlier must be 0 or 1")
+        reference, neighbour = references[at] if references else "", neighbours[at].strip() if neighbours else ""
+        pairs.append((Exercise(text, flag in ("1", "true"), reference, neighbour), answer))
     if not pairs:
         raise InputError(f"{path} has no pairs")
     return pairs

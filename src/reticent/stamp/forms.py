@@ -2,33 +2,37 @@
 
 import random
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..errors import InputError, LanguageWarning
 from ..guard import Guard
 from ..languages.identify import is_not_english
-from ..rewrite.card import SLOT, Card, TrainedVoice
+from ..rewrite.card import SLOT, Card, Voice
 from ..rewrite.characters import clean_characters
+from ..rewrite.checker import Checker
 from ..rewrite.checks import COPIED, find_fault
 from ..rewrite.engines import Request
+from ..rewrite.fitting import by_rules, fit
 from ..rewrite.masks import Masks
-from ..rewrite.nli import Nli
 from ..rewrite.pieces import Piece, cut
-from ..rewrite.prompt import VOICES, choose_voice
-from ..rewrite.search import FIRST_PRESSURE, by_rules, check_meaning, fit, make_request, next_pressure
+from ..rewrite.prompt import BARE_VOICE, CHAT_VOICE
+from ..rewrite.rules import normalise
+from ..rewrite.search import LEAST_SURENESS, UNSURE, make_request, next_pressure
 from ..rewrite.style.encoders import load_encoder
 from ..rewrite.style.memory import StyleMemory, Vectors
 from ..settings import Settings
-from . import passage_prompt
+from . import passage_prompt, runtime
 from .config import Config
 from .corpus import Corpus
 from .entities import Recogniser, load_recogniser
 
-UNFINISHED = "did not finish"
+_Example = TypeVar("_Example")
+_REMEMBERED_VERDICTS = 1024
 _CROWD = 5000  # the most passages that are cut into pieces
 _SHORTEST_PIECE = 5  # words: a shorter one has no other wording to learn
 
@@ -40,7 +44,7 @@ class Exercise:
     text: str
     is_outlier: bool = False
     reference: str = ""
-    voice: int = 0
+    neighbour: str = ""
     author: str = ""
     style: Vectors | None = None  # that of the whole passage
     piece: Piece | None = None
@@ -58,8 +62,14 @@ class Form:
         return load_recogniser(self.config.entities)
 
     @cached_property
-    def nli(self) -> Nli:
-        return Nli()
+    def sureness(self) -> Callable[[str, str], float]:
+        """The checker's. It is slow, and a group of samples often repeats itself."""
+        return lru_cache(_REMEMBERED_VERDICTS)(Checker().sureness)
+
+    @cached_property
+    def voice(self) -> Voice:
+        """What the student is shown of a piece."""
+        return BARE_VOICE if runtime.is_seq2seq(self.config.student) else CHAT_VOICE
 
     @cached_property
     def guard(self) -> Guard:
@@ -91,7 +101,9 @@ class Form:
         exercises = []
         for at, piece in units[:limit]:
             exercise = self.place(by_rules(piece) if piece else texts[at], vectors[at], memory, rows[at])
-            exercises.append(replace(exercise, piece=piece, author=corpus.labels[rows[at]] if corpus.labels else ""))
+            author = corpus.labels[rows[at]] if corpus.labels else ""
+            neighbour = normalise(piece.neighbour) if piece else ""
+            exercises.append(replace(exercise, piece=piece, author=author, neighbour=neighbour))
         if not exercises:
             raise InputError(f"{corpus.name} has no English sentence of {_SHORTEST_PIECE} words or more")
         return memory, exercises
@@ -100,12 +112,11 @@ class Form:
         """Ask the memory whether the text's author stands out, and which style to take on."""
         rng = np.random.default_rng([self.config.seed, draw]) if self.config.draw_reference else None
         node = memory.reference(style, rng)
-        voice = choose_voice(VOICES, self.encoder, style, memory.centroids[node]) if self.in_pieces else 0
-        return Exercise(text, memory.standing(style).is_outlier, memory.texts[node], voice, "", style)
+        return Exercise(text, memory.standing(style).is_outlier, memory.texts[node], style=style)
 
     def student_request(self, exercise: Exercise) -> Request:
         if self.in_pieces:
-            return make_request(VOICES[exercise.voice], exercise.text, seed=self.config.seed)
+            return make_request(self.voice, exercise.text, exercise.neighbour, seed=self.config.seed)
         entities, reasoning = self.entities(exercise.text), self.config.reasoning
         return Request(
             passage_prompt.student_chat(
@@ -115,11 +126,8 @@ class Form:
 
     def teacher_request(self, exercise: Exercise, faults: Sequence[str | None]) -> Request:
         """The request that follows the attempts which had these faults."""
-        pressure = FIRST_PRESSURE
-        for attempt, fault in enumerate(faults):
-            pressure = next_pressure(pressure, attempt, fault)
-        voice = VOICES[exercise.voice]
-        request = make_request(voice, exercise.text, seed=self.config.seed, attempt=len(faults), pressure=pressure)
+        pressure = reduce(next_pressure, faults, 0.0)
+        request = make_request(CHAT_VOICE, exercise.text, seed=self.config.seed, attempt=len(faults), pressure=pressure)
         if self.in_pieces:
             return request
         chat = passage_prompt.teacher_chat(exercise.text, exercise.reference, request.seed)
@@ -135,16 +143,16 @@ class Form:
         """Why `reticent rewrite` would reject it."""
         fault = find_fault(exercise.text, rewrite)
         if fault is None or (fault == COPIED and may_copy):
-            return check_meaning(self.nli, exercise.text, rewrite)[0] or fault
+            return UNSURE if self.sureness(exercise.text, rewrite) < LEAST_SURENESS else fault
         return fault
 
     def card(self, memory: StyleMemory | None) -> Card:
-        voices = tuple(TrainedVoice(voice.messages(SLOT), voice.examples) for voice in VOICES)
-        if not self.in_pieces:  # `rewrite` hides the entities itself, and shows no reference.
-            chat = passage_prompt.student_chat(SLOT, (), False, "", reasoning=False)
-            voices = (TrainedVoice(chat, VOICES[0].examples),)
+        if self.in_pieces:
+            voice = self.voice
+        else:  # `rewrite` hides the entities itself, and shows no reference.
+            voice = Voice(passage_prompt.student_chat(SLOT, (), False, "", reasoning=False), CHAT_VOICE.examples)
         encoder = memory.encoder_name if memory else self.config.encoder
-        return Card(self.config.form, voices, encoder, self.config.entities, self.config.reasoning)
+        return Card(self.config.form, (voice,), encoder, self.config.entities, self.config.reasoning)
 
 
 def _pieces(text: str) -> list[Piece]:
@@ -153,11 +161,10 @@ def _pieces(text: str) -> list[Piece]:
     return [piece for piece in pieces if len(piece.text.split()) >= _SHORTEST_PIECE and not is_not_english(piece.text)]
 
 
-def batched_by_voice(voices: Sequence[int], size: int, seed: int) -> list[int]:
-    """An order in which nearly every batch has one voice, and so reads one set of instructions."""
-    rng = random.Random(seed)
-    order = sorted(rng.sample(range(len(voices)), len(voices)), key=voices.__getitem__)
+def in_even_batches(examples: Sequence[_Example], lengths: Sequence[Any], size: int, seed: int) -> list[_Example]:
+    """A shuffled order in which the examples of a batch have like lengths, and so need little padding."""
+    order = sorted(range(len(examples)), key=lengths.__getitem__)
     whole = len(order) - len(order) % size
     batches = [order[start : start + size] for start in range(0, whole, size)]
-    rng.shuffle(batches)
-    return [at for batch in batches for at in batch] + order[whole:]
+    random.Random(seed).shuffle(batches)
+    return [examples[at] for batch in (*batches, order[whole:]) for at in batch]

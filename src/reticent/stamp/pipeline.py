@@ -13,6 +13,7 @@ from typing import Any
 from ..errors import InputError
 from ..rewrite.engines import Engine
 from ..rewrite.style.memory import StyleMemory
+from ..rewrite.wording import without_subject
 from ..settings import load_settings
 from .config import Config
 from .corpus import Corpus
@@ -66,7 +67,8 @@ def author_stage(config: Config, corpus: Corpus, output: Path) -> Summary:
     """Train the classifier that names a text's author. The reward pays for confusing it."""
     from .rewards.classifier import train_classifier
 
-    return train_classifier(corpus.texts, corpus.labels, output, config.author, config.seed) | {"output": str(output)}
+    texts = [*map(without_subject, corpus.texts)] if config.reward.style_only else corpus.texts
+    return train_classifier(texts, corpus.labels, output, config.author, config.seed) | {"output": str(output)}
 
 
 def teach_stage(config: Config, corpus: Corpus, output: Path, engine: Engine | None = None) -> Summary:
@@ -76,14 +78,14 @@ def teach_stage(config: Config, corpus: Corpus, output: Path, engine: Engine | N
     return teach(corpus, output, config, engine) | {"output": str(output)}
 
 
-def sft_stage(config: Config, pairs: Path, output: Path) -> Summary:
-    """Fine-tune the student on the teacher's table."""
+def sft_stage(config: Config, pairs: Path, output: Path, start: Path | None = None) -> Summary:
+    """Fine-tune the student on the teacher's table, from the adapter in `start` if there is one."""
     from .train.sft import train_sft
     from .train.teacher import memory_path
 
     examples = read_pairs(pairs, config.form)
     memory = StyleMemory.load(memory_path(pairs)) if memory_path(pairs).is_file() else None
-    return train_sft(examples, output, config, memory) | {"output": str(output)}
+    return train_sft(examples, output, config, memory, start) | {"output": str(output)}
 
 
 def grpo_stage(config: Config, corpus: Corpus, classifier: Path, start: Path | None, output: Path) -> Summary:

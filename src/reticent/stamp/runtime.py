@@ -59,6 +59,16 @@ def load(kind: Any, model: str | os.PathLike[str], **options: Any) -> Any:
     return hub.load_cached_first(name, attempt)
 
 
+def is_seq2seq(model: str) -> bool:
+    """Whether it is BART. Another model with an encoder and a decoder is refused: no engine could run it."""
+    from transformers import AutoConfig
+
+    config = load(AutoConfig, model)
+    if config.is_encoder_decoder and config.model_type != "bart":
+        raise InputError(f"{model} is a {config.model_type} model, and a student must be BART or a chat model")
+    return bool(config.is_encoder_decoder)
+
+
 def device() -> Any:
     import torch
 

@@ -4,13 +4,23 @@ from importlib.util import find_spec
 
 from ...errors import InputError, require_extra
 from ...machine import x86_features
-from .adapters import Adapter, is_adapter
+from ...models import WEIGHTS
+from ..card import read_card
+from ..networks.adapters import Adapter, is_adapter
+from ..networks.bart import find_bart
+from ..networks.weights import cached_as
 from .base import Engine, Request
 
-__all__ = ["DEFAULT_MODEL", "ENGINES", "Engine", "Request", "check_engine", "load_local_engine"]
+__all__ = ["CHAT_MODEL", "DEFAULT_MODEL", "ENGINES", "Engine", "Request", "check_engine", "load_local_engine"]
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = str(WEIGHTS / "rewriter")
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # for the engines that run chat models only
 ENGINES = ("auto", "onnx", "llama.cpp", "transformers")
+_FOR_CHAT_ONLY = ("llama.cpp", "transformers")
+
+
+def default_model(engine: str | None) -> str:
+    return CHAT_MODEL if engine in _FOR_CHAT_ONLY else DEFAULT_MODEL
 
 
 def check_engine(name: str) -> None:
@@ -21,7 +31,14 @@ def check_engine(name: str) -> None:
 def load_local_engine(name: str | None, model: str | None, threads: int | None = None) -> Engine:
     """Load a model in this process. Without a name, or with "auto", it gets the fastest engine that can run it."""
     check_engine(name or "auto")
-    model = model or DEFAULT_MODEL
+    model = model or default_model(name)
+    if (card := read_card(model)) and not card.is_chat:
+        if name in _FOR_CHAT_ONLY:
+            raise InputError(f"the adapter in {model} is for BART, which only the onnx engine runs")
+        require_extra("rewrite", "huggingface_hub")
+        from .bart import BartEngine
+
+        return BartEngine(find_bart(model), threads)
     name = _fastest_for(model) if name in (None, "auto") else name
     if name == "transformers":
         from .transformers import TransformersEngine
@@ -44,7 +61,6 @@ def _fastest_for(model: str) -> str:
     if is_adapter(model) and not Adapter(model).is_plain_lora:
         return "transformers"
     require_extra("rewrite", "gguf")
-    from .checkpoints import cached_as
     from .gguf_files import published_gguf
     from .onnx_files import ENDING
 

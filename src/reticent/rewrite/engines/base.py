@@ -12,9 +12,9 @@ class Request:
     """A chat whose next turn is wanted. Only its last message holds the user's text."""
 
     messages: Messages = field(repr=False)
-    source: str = field(default="", repr=False)  # the wording to steer away from
-    pressure: float = 0.0  # how hard to steer, in logits; below 0 it steers toward the source
-    habits: frozenset[str] = field(default=frozenset(), repr=False)  # further words to avoid
+    source: str = field(default="", repr=False)  # the piece, which steers the sampling
+    pressure: float = 0.0  # in logits: away from the source's small words, or below 0 toward its terms
+    habits: frozenset[str] = field(default=frozenset(), repr=False)  # pet words to avoid
     temperature: float = 0.5
     max_tokens: int = 128
     seed: int = 0

@@ -17,13 +17,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import ReticentError
-from ...machine import usable_cores
 from ...storage import cache_dir, write_atomic
 from .base import Dialogue, Messages, Request, advance, generate_all
 from .steering import Steering
 
 CONTEXT = 1024  # the instructions, one piece and its answer
-TOP_K = 20  # Sampling chooses among so many of the likeliest tokens.
 _CHECKSUM_BYTES = 32  # A saved state begins with its SHA-256.
 
 
@@ -179,9 +177,3 @@ class BatchingEngine(ABC):
 def identity_of(path: Path) -> str:
     status = path.stat()
     return f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
-
-
-def default_threads() -> int:
-    """About one thread for each physical core that we may use: the engines slow badly with more."""
-    count = usable_cores()
-    return count if count <= 4 else min(max(4, count // 2), 8)

@@ -1,84 +1,30 @@
 """A Llama-family model as Transformers saves it, read without torch so that an embedded engine can convert it."""
 
-import hashlib
 import json
-from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from tqdm import tqdm
 
-from ...errors import InputError, ReticentError, require_extra
+from ...errors import InputError
 from ...models import downloads as hub
-from ...models.revisions import on_hub
-from ...storage import cache_dir
-from .adapters import Adapter, is_adapter
+from ..networks.graph import BLOCK
+from ..networks.weights import TOKENIZER, Weights, base_of, read_config
 
-BLOCK = 32  # weights that share a scale
 _FAMILIES = ("llama", "mistral", "granite")
 _SMALL_MODEL = 2e9  # bytes of weights below which 4 bits cost too much quality
 
 
-def cached_as(model: str, ending: str) -> Path:
-    """Where something made from this model is kept. The name follows a folder's files, or the hub's revision."""
-    folder = Path(model).expanduser()
-    if folder.is_dir():
-        state = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.glob("*.*"))]
-        name = f"{folder.resolve().name}-{hashlib.sha256(f'{folder.resolve()} {state}'.encode()).hexdigest()[:16]}"
-    else:
-        name, revision = on_hub(model)
-        name = (f"{name}@{revision}" if revision else name).replace("/", "--")
-    return cache_dir() / "models" / f"{name}.{ending}"
-
-
-class Checkpoint:
-    """`model` is a folder, a hub id or a LoRA adapter's folder. What is missing is downloaded."""
-
+class Checkpoint(Weights):
     def __init__(self, model: str) -> None:
-        self._adapter = Adapter(model) if is_adapter(model) else None
-        model = self._adapter.base if self._adapter else model
-        files = hub.list_files(model)
+        files = hub.list_files(base_of(model))
         weights = [name for name in files if name.startswith("model") and name.endswith(".safetensors")]
         if not weights:
-            raise InputError(f"the model {model} has no safetensors weights")
-        self.config = _read_config(hub.fetch(model, ["config.json"]))  # Refuse another family before gigabytes come.
+            raise InputError(f"the model {base_of(model)} has no safetensors weights")
+        config = _as_llama(read_config(model))  # Refuse another family before gigabytes come.
         extras = [name for name in files if name == "chat_template.jinja"]
-        self.folder = hub.fetch(model, ["config.json", "tokenizer.json", "tokenizer_config.json", *extras, *weights])
-        self._files = [self.folder / name for name in weights]
-
-    def convert_once(self, convert: Callable[["Checkpoint", Path], None], target: Path) -> None:
-        """Processes that start together share one conversion. What goes wrong becomes an error that names the cause."""
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(target.with_suffix(".lock")):
-                if not target.exists():
-                    convert(self, target)
-        except InputError:
-            raise
-        except (SafetensorError, KeyError, IndexError, TypeError, ValueError) as error:
-            raise InputError(
-                f"the model in {self.folder} is damaged ({type(error).__name__}). Fetch it again"
-            ) from error
-        except OSError as error:
-            raise ReticentError(f"could not convert the model to {target}: {error.strerror or error}") from error
-
-    def tensors(self) -> Iterator[tuple[str, NDArray[np.float32]]]:
-        """Each under its name in Transformers, with the adapter merged in."""
-        require_extra("rewrite", "ml_dtypes")
-        import ml_dtypes  # noqa: F401  (teaches numpy to read bfloat16)
-
-        for file in self._files:
-            with safe_open(file, "np") as weights:
-                for key in tqdm(weights.keys(), desc="Converting the model (once)", unit="tensor", disable=None):
-                    if not key.endswith("inv_freq"):
-                        data = weights.get_tensor(key).astype(np.float32)
-                        yield key, self._adapter.merge(key, data) if self._adapter else data
-        if self._adapter:
-            self._adapter.require_merged()
+        super().__init__(model, [TOKENIZER, "tokenizer_config.json", *extras, *weights])
+        self.config = config
 
     def bits(self, key: str, shape: tuple[int, ...]) -> int:
         """How many bits each of this tensor's weights keeps: 4, 8, or all 32."""
@@ -119,11 +65,7 @@ class Checkpoint:
         return InputError(f"the model in {self.folder} has a tensor that Llama models lack: {key}")
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
-    try:
-        config = dict(json.loads((folder / "config.json").read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise InputError(f"the model in {folder} has a damaged config.json") from error
+def _as_llama(config: dict[str, Any]) -> dict[str, Any]:
     rope = {"rope_theta": config.get("rope_theta", 10000.0)}
     config["rope"] = rope | (config.get("rope_parameters") or config.get("rope_scaling") or {})
     scaling = config["rope"].get("rope_type", config["rope"].get("type", "default"))

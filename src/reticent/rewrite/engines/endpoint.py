@@ -1,7 +1,6 @@
 """A language model behind an OpenAI-compatible server."""
 
 import threading
-from typing import Any
 
 from ...chat_client import ChatClient
 from ...errors import InputError
@@ -12,7 +11,6 @@ class EndpointEngine:
     def __init__(self, url: str, model: str | None = None, *, allow_remote: bool = False, timeout: float = 120) -> None:
         self._client = ChatClient(url, allow_remote=allow_remote, timeout=timeout)
         self._model = model
-        self._takes_extras = True
         self._lock = threading.Lock()
 
     def generate(self, request: Request) -> str | None:
@@ -23,11 +21,7 @@ class EndpointEngine:
             "max_tokens": request.max_tokens,
             "seed": request.seed,
         }
-        extras = _steering(request) if self._takes_extras else {}
-        response = self._client.send("POST", "/chat/completions", body | extras)
-        if extras and response.status_code in (400, 422):  # Most servers ignore fields they do not know.
-            response = self._client.send("POST", "/chat/completions", body)
-            self._takes_extras = not response.is_success
+        response = self._client.send("POST", "/chat/completions", body)
         choice = self._client.read(response, "choices", 0)
         content = self._client.read(response, "choices", 0, "message", "content")
         if not isinstance(content, str) or choice.get("finish_reason") in ("length", "content_filter"):
@@ -43,15 +37,3 @@ class EndpointEngine:
                     raise InputError(f"the endpoint {self._client.url} serves several models. Name one with --model")
                 self._model = str(name)
             return self._model
-
-
-def _steering(request: Request) -> dict[str, Any]:
-    """llama-server's penalty on repeated sequences, the nearest that an endpoint offers to `Steering`."""
-    if request.pressure <= 0:
-        return {}
-    return {
-        "dry_multiplier": request.pressure / 2,
-        "dry_allowed_length": 2,
-        "dry_penalty_last_n": 2 * request.max_tokens,
-        "dry_sequence_breakers": ["\n", "[", "]", "_", *"0123456789"],
-    }

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ...errors import require_extra
 from ...models import downloads as hub
 from ...storage import write_atomic
-from .adapters import is_adapter
-from .checkpoints import Checkpoint, cached_as
+from ..networks.adapters import is_adapter
+from ..networks.weights import cached_as
+from .checkpoints import Checkpoint
 
 _ENDING = "v1.gguf"  # Raise the number when `_convert` changes what it writes.
 _PREFERRED = ("q4_0", "q4_k_m", "q8_0")  # Q4_0 has llama.cpp's fastest CPU kernels.

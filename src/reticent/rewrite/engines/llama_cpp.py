@@ -6,9 +6,10 @@ from itertools import accumulate
 from pathlib import Path
 
 from ...errors import InputError, ReticentError
-from ...machine import x86_features
+from ...machine import default_threads, x86_features
 from .base import Messages
-from .batching import CONTEXT, TOP_K, BatchingEngine, Reading, default_threads, identity_of
+from .batching import CONTEXT, BatchingEngine, Reading, identity_of
+from .sampling import TOP_K
 
 _LANES = 4  # llama.cpp's CPU kernels take four rows in about the time of two
 _OPENING, _FILLER = _LANES, _LANES + 1  # the sequences beside the lanes' own

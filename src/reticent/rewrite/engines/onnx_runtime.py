@@ -1,7 +1,6 @@
 """ONNX Runtime inside this process. It picks its kernels when it starts, so it can use a newer CPU's 8-bit ones."""
 
 import json
-import random
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,10 +11,13 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ...errors import InputError, ReticentError, require_extra
+from ...machine import default_threads
 from ...models.sessions import open_session
+from ..networks.weights import TOKENIZER
 from .base import Messages
-from .batching import TOP_K, BatchingEngine, Reading, default_threads, identity_of
-from .onnx_files import CHAT, GRAPH, TOKENIZER
+from .batching import BatchingEngine, Reading, identity_of
+from .onnx_files import CHAT, GRAPH
+from .sampling import sample_token
 
 _LANES = 8
 _BROKEN = "\N{REPLACEMENT CHARACTER}"
@@ -135,8 +137,4 @@ class OnnxEngine(BatchingEngine):
         return logits, np.stack(state)
 
     def _sample(self, reading: int, biases: dict[int, float], temperature: float, seed: int) -> int:
-        logits = self._logits[reading].copy()
-        logits[list(biases)] += np.fromiter(biases.values(), np.float32)
-        best = np.sort(np.argpartition(logits, -TOP_K)[-TOP_K:])
-        odds = np.exp((logits[best] - logits[best].max()) / max(temperature, 1e-6))
-        return int(random.Random(seed).choices(best.tolist(), odds.tolist())[0])
+        return sample_token(self._logits[reading], biases, temperature, seed)

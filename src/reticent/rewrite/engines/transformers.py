@@ -7,11 +7,10 @@ from typing import Any
 
 from ...errors import InputError, require_extra
 from ...models import downloads as hub
-from .adapters import Adapter, is_adapter
+from ..networks.weights import base_of
 from .base import Request
+from .sampling import TOP_K
 from .steering import Steering
-
-_TOP_K = 20
 
 
 def free_gpu_memory() -> int | None:
@@ -29,7 +28,7 @@ class TransformersEngine:
         import torch
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
-        base = Adapter(model).base if is_adapter(model) else model
+        base = base_of(model)
         name, revision = hub.locate(base)
         if threads:
             torch.set_num_threads(threads)
@@ -82,7 +81,7 @@ class TransformersEngine:
                 logits = output.logits[0, -1].float().cpu()
                 if biases := steering.biases(answer):
                     logits[list(biases)] += torch.tensor(list(biases.values()))
-                best = logits.topk(min(_TOP_K, len(logits)))
+                best = logits.topk(min(TOP_K, len(logits)))
                 chances = torch.softmax(best.values / max(request.temperature, 1e-4), dim=0)
                 unread = [int(best.indices[torch.multinomial(chances, 1, generator=generator)])]
                 if unread[0] in self._ends:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...rewrite.rewards import weights_for
 from ...rewrite.style.encoders import distances
 from ...rewrite.style.memory import HistoryEntry, Standing, Vectors
 from ..config import RewardConfig
@@ -34,6 +34,16 @@ class Parts:
     r_format: float = 0.0  # from -4 to 5, in reasoning mode
     copied: bool = False
     changed_fact: bool = False
+
+
+class Weights(NamedTuple):
+    privacy: float
+    meaning: float
+
+
+def weights_for(is_outlier: bool) -> Weights:
+    """As in STAMP, a conspicuous author gives up a little meaning for more privacy."""
+    return Weights(privacy=1.5, meaning=0.8) if is_outlier else Weights(privacy=1.0, meaning=1.0)
 
 
 def entity_reward(before: Collection[str], survivors: int) -> float:
@@ -104,5 +114,5 @@ def total_reward(parts: Parts, is_outlier: bool, entry: HistoryEntry | None, ste
 
 
 def _shortfall(parts: Parts) -> float:
-    """Up to 0.5 for a copy, and from 0.5 to 1 for a changed fact. Without it, a group that all fail teaches nothing."""
-    return 1 - parts.r_sem / 2 if parts.changed_fact else (1 - parts.r_wording) / 2
+    """Without it, a group that all fail teaches nothing. A copy loses as much as any, or the student learns to copy."""
+    return 1 - parts.r_sem / 2 if parts.changed_fact else 1 - parts.r_wording

@@ -7,13 +7,15 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from ...errors import ReticentError
-from ...rewrite.checks import COPIED, copied_share
+from ...rewrite.checks import COPIED, find_fault
 from ...rewrite.nli import Nli
 from ...rewrite.risk import attribute_risk
+from ...rewrite.search import UNFINISHED
 from ...rewrite.style.encoders import distances
 from ...rewrite.style.memory import StyleMemory, Vectors
+from ...rewrite.wording import shared_style, without_subject
 from ..entities import surviving
-from ..forms import UNFINISHED, Exercise, Form
+from ..forms import Exercise, Form
 from ..passage_prompt import format_reward
 from . import arithmetic as rewards
 from .arithmetic import Parts
@@ -23,7 +25,6 @@ from .judges import proxy_verdict
 
 INFERENCE_MODEL = "cross-encoder/nli-deberta-v3-small"
 _UPDATE_GATE = 0.0
-_NEARLY_VERBATIM = 0.9
 
 Judge = Callable[[str, str], tuple[float, float]]
 
@@ -40,8 +41,14 @@ class Scored:
 
 class Scorer:
     def __init__(
-        self, form: Form, memory: StyleMemory, classifier: Classifier, bertscore: BertScore, judge: Judge | None = None
+        self,
+        form: Form,
+        memory: StyleMemory,
+        classifier: Classifier,
+        bertscore: BertScore | None,
+        judge: Judge | None = None,
     ) -> None:
+        """Without `bertscore`, the checker scores the meaning."""
         self.memory, self._form, self._config = memory, form, form.config.reward
         self._classifier, self._bertscore, self._judge = classifier, bertscore, judge
         self._inference = Nli(INFERENCE_MODEL) if self._config.inference else None
@@ -72,33 +79,40 @@ class Scorer:
         before, after = form.encoder.encode(texts), form.encoder.encode(rewrites)
         moved = distances(before, after).diagonal().clip(0)
         sameness = rewards.sameness(rewrites, after)
-        bertscores, authors = self._bertscore(rewrites, texts), self._classifier.probabilities(rewrites)
-        faults: dict[tuple[str, str], str | None] = {}  # A group often repeats itself, and the NLI model is slow.
+        meanings = self._meaning_rewards(texts, rewrites)
+        authors = self._classifier.probabilities(
+            [*map(without_subject, rewrites)] if self._config.style_only else rewrites
+        )
         scored = []
         for at, (exercise, rewrite) in enumerate(zip(exercises, rewrites, strict=True)):
             fault = None
             if self._checks:
-                if finished[at] and (exercise.text, rewrite) not in faults:
-                    faults[exercise.text, rewrite] = form.fault(exercise, rewrite, may_copy=not self._config.no_copy)
-                fault = faults[exercise.text, rewrite] if finished[at] else UNFINISHED
+                fault = form.fault(exercise, rewrite, may_copy=not self._config.no_copy) if finished[at] else UNFINISHED
             is_outlier = self.memory.standing(before[at] if exercise.style is None else exercise.style).is_outlier
-            copied = copied_share(exercise.text, rewrite)
             parts = Parts(
                 r_entity=self._entity_reward(exercise.text, rewrite),
                 r_gsm=rewards.memory_reward(self.memory.standing(after[at]), is_outlier, sameness[at]),
                 r_entropy=rewards.entropy_reward(authors[at]),
-                r_sem=rewards.semantic_reward(float(bertscores[at])),
+                r_sem=meanings[at],
                 r_infer=-attribute_risk(rewrite, self._inference).risk if self._inference else 0.0,
                 r_style=float(moved[at] / (moved[at] + self.memory.radii.local)),  # a half at the local radius
-                r_wording=1 - max(copied, copied_share(rewrite, exercise.text)),  # Deleting words is not rewording.
+                r_wording=1 - shared_style(exercise.text, rewrite),
                 r_misattribution=self._misattribution(exercise.author, authors[at]),
                 r_format=format_reward(completions[at]) if reasoning else 0.0,
-                copied=fault == COPIED or copied >= _NEARLY_VERBATIM,
+                copied=fault == COPIED,
                 changed_fact=fault not in (None, COPIED),
             )
             total = rewards.total_reward(parts, is_outlier, self.memory.history.get(exercise.text), step, self._config)
             scored.append(Scored(exercise.text, rewrite, after[at], parts, is_outlier, total))
         return scored
+
+    def _meaning_rewards(self, texts: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+        if self._bertscore:
+            return [rewards.semantic_reward(float(score)) for score in self._bertscore(rewrites, texts)]
+        return [
+            self._form.sureness(*pair) if find_fault(*pair) in (None, COPIED) else 0.0
+            for pair in zip(texts, rewrites, strict=True)
+        ]
 
     def _entity_reward(self, source: str, rewrite: str) -> float:
         entities = self._form.entities(source)

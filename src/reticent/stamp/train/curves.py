@@ -20,7 +20,7 @@ _TITLES = {
     "r_gsm": "Style memory (r_gsm)",
     "r_entity": "Entities (r_entity)",
     "r_infer": "Attribute inference (r_infer)",
-    "r_wording": "New wording (r_wording)",
+    "r_wording": "New small words and marks (r_wording)",
     "r_style": "Style distance (r_style)",
     "r_misattribution": "Misattribution (r_misattribution)",
     "r_format": "Format (r_format)",

@@ -8,17 +8,18 @@ from pathlib import Path
 from ...errors import InputError
 from ...languages.english.word_classes import words_of
 from ...rewrite.card import memory_of, read_card
-from ...rewrite.checks import COPIED, copied_share
 from ...rewrite.engines import Engine, Request, load_local_engine
-from ...rewrite.engines.adapters import Adapter, is_adapter
 from ...rewrite.engines.base import Watched
+from ...rewrite.networks.weights import base_of
 from ...rewrite.rewriter import Rewriter
+from ...rewrite.search import UNFINISHED
 from ...rewrite.style.memory import StyleMemory
+from ...rewrite.wording import copied_share
 from ...text.spans import DIRECT_IDENTIFIERS
 from .. import runtime
 from ..config import Config
 from ..entities import surviving
-from ..forms import UNFINISHED, Exercise, Form
+from ..forms import Exercise, Form
 from ..passage_prompt import without_blank_lines
 from ..results import RewrittenText, System
 from . import student
@@ -83,7 +84,7 @@ class PassageSystem:
         runtime.prepare("peft")
         from peft import PeftModel
 
-        base = Adapter(model).base if is_adapter(model) else model
+        base = base_of(model)
         if config.four_bit:
             runtime.require_gpus(1, "a 4-bit model")
         runtime.require_room_for(base, copies=0.4 if config.four_bit else 1.0)
@@ -142,7 +143,7 @@ def passage_fault(form: Form, exercise: Exercise, rewrite: str) -> str | None:
     if not rewrite:
         return "was empty"
     if copied_share(exercise.text, rewrite) > _MOST_COPIED:
-        return COPIED
+        return "copied the text"
     spans = [span for span in form.guard.detect(exercise.text) if span.type in DIRECT_IDENTIFIERS]
     if surviving({exercise.text[span.start : span.end] for span in spans}, rewrite):
         return "kept a direct identifier"

@@ -13,7 +13,7 @@ from ...rewrite.style.memory import StyleMemory
 from .. import runtime
 from ..config import Config
 from ..corpus import Corpus
-from ..forms import Exercise, Form, batched_by_voice
+from ..forms import Exercise, Form, in_even_batches
 from ..rewards.bertscore import BertScore
 from ..rewards.classifier import Classifier
 from ..rewards.judges import LlmJudge
@@ -37,7 +37,7 @@ def train_grpo(corpus: Corpus, classifier: Path, start: Path | None, output: Pat
     from ..trainers import fit
 
     if start:
-        student.check_start(start, config)
+        student.check_start(start, config, config.grpo.targets)
     authors = Classifier(classifier)
     if corpus.labels and not set(corpus.labels) <= set(authors.labels):
         raise InputError(f"the classifier in {classifier} was trained on other authors than those of {corpus.name}")
@@ -54,7 +54,10 @@ def train_grpo(corpus: Corpus, classifier: Path, start: Path | None, output: Pat
     run.start()
     if checkpoint := run.latest_checkpoint():
         memory = StyleMemory.load(checkpoint / MEMORY)
-    scorer = Scorer(form, memory, authors, BertScore(config.bertscore_model, config.bertscore_layer), judge)
+    bertscore = (
+        BertScore(config.bertscore_model, config.bertscore_layer) if config.reward.meaning == "bertscore" else None
+    )
+    scorer = Scorer(form, memory, authors, bertscore, judge)
     network, tokenizer = student.load_student(config, config.grpo.targets, start)
     trainer = _trainer(form, exercises, scorer, network, tokenizer, run)
     if trainer.is_world_process_zero():  # Steps after the checkpoint are taken again.
@@ -82,22 +85,22 @@ def _trainer(
     from transformers import TrainerCallback
     from trl.trainer.grpo_trainer import GRPOTrainer
 
-    from .steered_student import SteeredStudent
-    from .student_trainers import PieceGrpoTrainer
+    from .student_trainers import PieceGrpoTrainer, piece_student
 
     config, ends = form.config, student.end_tokens(network, tokenizer)
     settings = _settings(config, run)
     per_step = settings.generation_batch_size // config.grpo.generations
-    steered, rows = SteeredStudent(network, tokenizer, ends, config.grpo.temperature), []
-    for at in batched_by_voice([exercise.voice for exercise in exercises], per_step, config.seed):
-        request = form.student_request(exercises[at])
-        if len(prompt := student.prompt_tokens(tokenizer, request.chat())) <= config.grpo.max_prompt_tokens:
-            steered.register(prompt, request)
-            rows.append({"prompt": request.chat(), "exercise": at})
+    rows: list[dict[str, Any]] = []
+    for at, one in enumerate(exercises):
+        chat = form.student_request(one).chat()
+        if len(student.prompt_tokens(tokenizer, chat)) <= config.grpo.max_prompt_tokens:
+            rows.append({"prompt": chat, "exercise": at})
     if len(rows) < per_step:
         raise InputError(f"a GRPO step takes {per_step} sources, and {len(rows)} fit in grpo.max_prompt_tokens")
     if len(rows) < len(exercises):
         warnings.warn(f"left out {len(exercises) - len(rows)} texts beyond grpo.max_prompt_tokens", stacklevel=2)
+    if form.in_pieces:  # A step lasts as long as its longest answer.
+        rows = in_even_batches(rows, [len(row["prompt"][-1]["content"]) for row in rows], per_step, config.seed)
     pending: list[Scored] = []
 
     def stamp(
@@ -120,7 +123,9 @@ def _trainer(
 
     options = {"model": network, "reward_funcs": stamp, "args": settings, "processing_class": tokenizer}
     options |= {"train_dataset": Dataset.from_list(rows), "callbacks": [Remember()]}
-    return PieceGrpoTrainer(steered, **options) if form.in_pieces else GRPOTrainer(**options)
+    if not form.in_pieces:
+        return GRPOTrainer(**options)
+    return PieceGrpoTrainer(piece_student(network, tokenizer, config.grpo.temperature), **options)
 
 
 def _settings(config: Config, run: RunFolder) -> Any:

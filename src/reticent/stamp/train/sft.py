@@ -10,19 +10,25 @@ from ...errors import InputError
 from ...rewrite.style.memory import StyleMemory
 from .. import passage_prompt
 from ..config import Config
-from ..forms import Exercise, Form, batched_by_voice
-from ..runs import RunFolder
+from ..forms import Exercise, Form, in_even_batches
+from ..runs import RunFolder, model_state
 from . import student
+
+_LIKE_LENGTH = 3  # tokens
 
 
 def train_sft(
-    pairs: Sequence[tuple[Exercise, str]], output: Path, config: Config, memory: StyleMemory | None = None
+    pairs: Sequence[tuple[Exercise, str]],
+    output: Path,
+    config: Config,
+    memory: StyleMemory | None = None,
+    start: Path | None = None,
 ) -> dict[str, Any]:
     """`pairs` are exercises with the teacher's answers. `memory` is saved with the adapter."""
-    data = [
-        (exercise.text, exercise.reference, exercise.is_outlier, exercise.voice, answer) for exercise, answer in pairs
-    ]
+    data = [(one.text, one.reference, one.is_outlier, one.neighbour, answer) for one, answer in pairs]
     shape = [config.form, config.reasoning, config.student, config.four_bit, config.lora_rank, config.lora_alpha]
+    if start:
+        shape.append(model_state(start))
     run = RunFolder(
         output, data, replace(config.sft, save_every=1), shape, config.context, config.entities, config.seed
     )
@@ -31,9 +37,11 @@ def train_sft(
     student.check_student(config, grpo=False)
     from ..trainers import arguments, fit
 
+    if start:
+        student.check_start(start, config, config.sft.targets)
     form = Form(config)
     run.start()
-    network, tokenizer = student.load_student(config, config.sft.targets)
+    network, tokenizer = student.load_student(config, config.sft.targets, start)
     settings = arguments(run, config.seed) | student.precision_arguments()
     settings |= {
         "num_train_epochs": config.sft.epochs,
@@ -61,19 +69,24 @@ def _piece_trainer(
 ) -> Any:
     from transformers import TrainingArguments
 
-    from .steered_student import SteeredStudent
-    from .student_trainers import PieceSftTrainer
+    from .student_trainers import PieceSftTrainer, piece_student
 
-    steered, examples = SteeredStudent(network, tokenizer, (), 1.0), []
-    for at in batched_by_voice([exercise.voice for exercise, _ in pairs], form.config.sft.batch, form.config.seed):
-        exercise, answer = pairs[at]
-        request = form.student_request(exercise)
-        prompt = student.prompt_tokens(tokenizer, request.chat())
-        steered.register(prompt, request)
-        examples.append((prompt, (*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id)))
+    examples = [
+        (
+            student.prompt_tokens(tokenizer, form.student_request(exercise).chat()),
+            (*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id),
+        )
+        for exercise, answer in pairs
+    ]
     examples = _fitting(examples, [len(prompt) + len(answer) for prompt, answer in examples], form.config.context)
+    lengths = [(len(prompt) // _LIKE_LENGTH, len(answer)) for prompt, answer in examples]
     settings = settings | {"train_sampling_strategy": "sequential", "remove_unused_columns": False}
-    return PieceSftTrainer(steered, model=network, args=TrainingArguments(**settings), train_dataset=examples)
+    return PieceSftTrainer(
+        piece_student(network, tokenizer, 1.0),
+        model=network,
+        args=TrainingArguments(**settings),
+        train_dataset=in_even_batches(examples, lengths, form.config.sft.batch, form.config.seed),
+    )
 
 
 def _passage_trainer(

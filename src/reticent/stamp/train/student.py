@@ -10,11 +10,13 @@ from ...models import downloads as hub
 from ...rewrite.card import MEMORY, Card, read_card
 from ...rewrite.style.memory import StyleMemory
 from .. import runtime
-from ..config import Config
+from ..config import EVERY_LAYER, Config
 from ..entities import require_pipeline
 from .vllm_engine import require_vllm
 
 _ADAPTER_SEED = 3407
+# Gives a model that knows no chat the turns as BART takes a pair of texts.
+_BARE_TEMPLATE = "{{ bos_token }}{{ messages | map(attribute='content') | join(eos_token + eos_token) }}{{ eos_token }}"
 _HALF_PRECISION_BYTES = 2
 _TRAINING_SPARE = 4 * runtime.GIB  # for activations, the optimizer and the reward's models
 _VLLM_SPARE = runtime.GIB  # for its activations and its cache of keys and values
@@ -23,6 +25,8 @@ _VLLM_SPARE = runtime.GIB  # for its activations and its cache of keys and value
 def check_student(config: Config, *, grpo: bool) -> None:
     """Raise what would stop the training, before anything large is fetched."""
     runtime.prepare("peft", "trl", "datasets", "nltk", "bert_score")
+    if runtime.is_seq2seq(config.student):
+        _require_plain_setting(config)
     with_vllm = grpo and config.grpo.vllm
     if config.four_bit or with_vllm:
         runtime.require_gpus(1, "4-bit training" if config.four_bit else "grpo.vllm")
@@ -37,6 +41,14 @@ def check_student(config: Config, *, grpo: bool) -> None:
         runtime.require_memory(runtime.count_parameters(config.student) + _TRAINING_SPARE, config.student, gpus=1)
     else:  # Activations take about twice the room of the weights, and the reward's models the spare.
         runtime.require_room_for(config.student, copies=3, spare=(1 + grpo) * runtime.GIB)
+
+
+def _require_plain_setting(config: Config) -> None:
+    if config.form != "pieces" or config.four_bit or int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise InputError(
+            f"{config.student} trains only with form=pieces, without four_bit, and in one process. "
+            "Name a chat model, as in --set student=HuggingFaceTB/SmolLM2-135M-Instruct"
+        )
 
 
 def _require_unquantized(model: str) -> None:
@@ -80,7 +92,7 @@ def full_precision(model: str) -> str:
     )
 
 
-def check_start(start: Path, config: Config) -> None:
+def check_start(start: Path, config: Config, targets: Sequence[str]) -> None:
     card = read_card(start)
     if card is None:
         raise InputError(f"there is no trained adapter in {start}. Make one with: reticent style sft")
@@ -89,19 +101,25 @@ def check_start(start: Path, config: Config) -> None:
     old = LoraConfig.from_pretrained(str(start))
     before = (card.form, old.base_model_name_or_path, old.r, old.lora_alpha)
     now = (config.form, full_precision(config.student), config.lora_rank, config.lora_alpha)
-    if before != now or not set(old.target_modules or ()) <= set(config.grpo.targets):
+    layers = {name.rpartition(".")[2] for name in old.target_modules or ()}
+    if before != now or not (targets == EVERY_LAYER or layers <= set(targets)):
         raise InputError(f"the adapter in {start} has another form, student or LoRA shape; use the settings of its run")
 
 
 def load_network(model: str, *, four_bit: bool) -> tuple[Any, Any]:
-    """A causal language model and its tokenizer, on this process's device."""
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+    """A language model and its tokenizer, on this process's device."""
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, BitsAndBytesConfig
 
     tokenizer = runtime.load(AutoTokenizer, model, padding_side="left")
+    options: dict[str, Any] = {"dtype": runtime.half_precision(), "use_safetensors": True}
+    if runtime.is_seq2seq(model):
+        tokenizer.chat_template = _BARE_TEMPLATE
+        # GRPO must score the very network that it sampled from.
+        without_dropout = dict.fromkeys(("dropout", "attention_dropout", "activation_dropout"), 0.0)
+        return runtime.load(AutoModelForSeq2SeqLM, model, **options, **without_dropout), tokenizer
     if not tokenizer.chat_template:
         raise InputError(f"the model {model} has no chat template. Use an instruction-tuned model")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    options: dict[str, Any] = {"dtype": runtime.half_precision(), "use_safetensors": True}
     if four_bit:
         options["device_map"] = {"": int(os.environ.get("LOCAL_RANK", 0))}
         if not getattr(runtime.load(AutoConfig, model), "quantization_config", None):
@@ -118,18 +136,28 @@ def load_student(config: Config, targets: Sequence[str], start: Path | None = No
     from safetensors.torch import load_file
 
     network, tokenizer = load_network(config.student, four_bit=config.four_bit)
+    if targets == EVERY_LAYER:
+        targets = _linear_layers(network)
     if unknown := set(targets) - {name.rpartition(".")[2] for name, _ in network.named_modules()}:
         raise InputError(f"{config.student} has no layer named {min(unknown)}; set sft.targets and grpo.targets")
     torch.manual_seed(_ADAPTER_SEED)
-    lora = LoraConfig(
-        r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=[*targets], task_type="CAUSAL_LM"
-    )
+    task = "SEQ_2_SEQ_LM" if network.config.is_encoder_decoder else "CAUSAL_LM"
+    lora = LoraConfig(r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=[*targets], task_type=task)
     network = get_peft_model(network, lora)
     # Given a hub id, PEFT would ask the hub about it at every checkpoint.
     network.peft_config["default"].base_model_name_or_path = str(hub.fetch(config.student, ["config.json"]))
     if start:
         set_peft_model_state_dict(network, load_file(start / "adapter_model.safetensors"))
     return network, tokenizer
+
+
+def _linear_layers(network: Any) -> list[str]:
+    """Their short names, but for the head's: its weights are the word table's too."""
+    import torch
+
+    head = network.get_output_embeddings()
+    layers = (name for name, one in network.named_modules() if isinstance(one, torch.nn.Linear) and one is not head)
+    return sorted({name.rpartition(".")[2] for name in layers})
 
 
 def precision_arguments() -> dict[str, Any]:

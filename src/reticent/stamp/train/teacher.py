@@ -9,11 +9,12 @@ from typing import Any
 from ...errors import ReticentError
 from ...rewrite.engines import Engine, Request, load_local_engine
 from ...rewrite.engines.base import generate_all
+from ...rewrite.search import UNFINISHED
 from ...rewrite.style.encoders import distances
 from .. import runtime
 from ..config import Config
 from ..corpus import Corpus
-from ..forms import UNFINISHED, Exercise, Form
+from ..forms import Exercise, Form
 from ..results import write_table
 from ..rewards.bertscore import BertScore
 from ..runs import SavedResults, fingerprint, model_state
@@ -84,10 +85,10 @@ def teach(corpus: Corpus, output: Path, config: Config, engine: Engine | None = 
     faults = Counter(fault or "passed" for result in results for fault in result["faults"])
     columns = ["review", "answer", "ref_text", "is_outlier"]
     if form.in_pieces:
-        columns.append("voice")
+        columns.append("neighbour")
     rows = [
-        [exercise.text, result["answer"], exercise.reference, int(exercise.is_outlier), exercise.voice][: len(columns)]
-        for exercise, result in zip(exercises, results, strict=True)
+        [one.text, result["answer"], one.reference, int(one.is_outlier), one.neighbour][: len(columns)]
+        for one, result in zip(exercises, results, strict=True)
         if result["answer"]
     ]
     if not rows:

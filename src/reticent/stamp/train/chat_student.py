@@ -1,23 +1,19 @@
-"""The student as `reticent rewrite` runs it: steered away from the source's wording, and cheap on a CPU.
+"""A chat model as the student, made cheap on a CPU.
 
 Nine tenths of a prompt are the instructions, which a whole batch shares. So a batch is packed as a tree, in which each
 shared token stands once and attends only to its ancestors. The values and gradients are those of a padded batch.
 """
 
 from collections.abc import Collection, Sequence
-from functools import cache
 from inspect import signature
 from typing import Any
 
 import torch
 from transformers import DynamicCache
 
-from ...rewrite.engines import Request
-from ...rewrite.engines.steering import Steering
 from .merging import merged
 
 Tokens = Sequence[int]
-_BAN = -50.0  # Steering means a bias below this as a ban.
 _ROOT = -1  # the parent of a first token
 
 
@@ -50,36 +46,24 @@ class Tree:
         }
 
 
-class SteeredStudent:
-    def __init__(self, network: Any, tokenizer: Any, ends: Collection[int], temperature: float) -> None:
-        self._network, self._tokenizer, self._ends, self._temperature = network, tokenizer, ends, temperature
-        self._requests: dict[tuple[int, ...], Request] = {}
-        self._encode = cache(lambda text: list(tokenizer.encode(text, add_special_tokens=False)))
-        self._decode = cache(lambda token: str(tokenizer.decode([token])))
-
-    def register(self, prompt: Tokens, request: Request) -> None:
-        """Say which request a prompt stands for: the trainers hand back only tokens."""
-        self._requests[tuple(prompt)] = request
+class ChatStudent:
+    def __init__(self, network: Any, ends: Collection[int], temperature: float) -> None:
+        self._network, self._ends, self._temperature = network, ends, temperature
 
     def log_probabilities(self, model: Any, prompts: Sequence[Tokens], answers: Sequence[Tokens]) -> list[torch.Tensor]:
         """Those of each answer's tokens. `model` is the network as the trainer wrapped it."""
-        tree, readers, biases = Tree(), [], []
+        tree, readers = Tree(), []
         for prompt, answer in zip(prompts, answers, strict=True):
-            node, steering = tree.add(prompt), self._steering(prompt)
-            for at, token in enumerate(answer):
-                readers.append(node)
-                biases.append(steering.biases(answer[:at]))
-                if biases[-1].get(token, 0.0) < _BAN:  # A teacher may have written what sampling never would.
-                    del biases[-1][token]
-                if at + 1 < len(answer):
-                    node = tree.add([token], node)
-        logits = self._logits(model, tree, 0, readers, biases, use_cache=False)
+            readers.append(tree.add(prompt))
+            for token in answer[:-1]:
+                readers.append(tree.add([token], readers[-1]))
+        logits = self._logits(model, tree, 0, readers, use_cache=False)
         targets = torch.tensor([token for answer in answers for token in answer], device=logits.device)
         chosen = -torch.nn.functional.cross_entropy(logits, targets, reduction="none")
         return list(chosen.split([len(answer) for answer in answers]))
 
     def sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
-        """One answer for each prompt, with its end token if it came within the limits."""
+        """One answer for each prompt, with its end token if it came within the limit."""
         with merged(self._network):
             return self._sample(prompts, limit)
 
@@ -89,35 +73,24 @@ class SteeredStudent:
         name = "cache" if "cache" in arguments else "past_key_values"  # Transformers is renaming it.
         options = {"use_cache": True, name: DynamicCache()}
         nodes = {at: tree.add(prompt) for at, prompt in enumerate(prompts)}  # those still writing
-        steerings = [self._steering(prompt) for prompt in prompts]
-        limits = [min(limit, self._requests[tuple(prompt)].max_tokens) for prompt in prompts]
         answers: list[list[int]] = [[] for _ in prompts]
         was_training = self._network.training
         self._network.eval()  # While training, activation checkpointing would drop the cache.
         while nodes:
-            biases = [steerings[at].biases(answers[at]) for at in nodes]
-            logits = self._logits(self._network, tree, read, [*nodes.values()], biases, **options)
+            logits = self._logits(self._network, tree, read, [*nodes.values()], **options)
             read = len(tree.tokens)
             for at, token in zip(list(nodes), torch.multinomial(logits.softmax(-1), 1)[:, 0].tolist(), strict=True):
                 answers[at].append(token)
-                if token in self._ends or len(answers[at]) >= limits[at]:
+                if token in self._ends or len(answers[at]) >= limit:
                     del nodes[at]
                 else:
                     nodes[at] = tree.add([token], nodes[at])
         self._network.train(was_training)
         return answers
 
-    def _steering(self, prompt: Tokens) -> Steering:
-        return Steering(self._requests[tuple(prompt)], self._encode, self._decode)
-
-    def _logits(
-        self, model: Any, tree: Tree, start: int, nodes: list[int], biases: list[dict[int, float]], **options: Any
-    ) -> torch.Tensor:
+    def _logits(self, model: Any, tree: Tree, start: int, nodes: list[int], **options: Any) -> torch.Tensor:
         device = self._network.device
         keep = torch.tensor(nodes, device=device) - start
-        logits = model(**tree.inputs(start, device, self._network.dtype), logits_to_keep=keep, **options).logits[0]
-        shift = torch.zeros(logits.shape)
-        for row, bias in enumerate(biases):
-            shift[row, list(bias)] = torch.tensor(list(bias.values()))
-        steered: torch.Tensor = (logits.float() + shift.to(device)) / self._temperature
-        return steered
+        output = model(**tree.inputs(start, device, self._network.dtype), logits_to_keep=keep, **options)
+        logits: torch.Tensor = output.logits[0].float() / self._temperature
+        return logits

@@ -1,5 +1,6 @@
 """Reads a PEFT adapter's folder without torch, so that it can be merged into a model as that is converted."""
 
+import hashlib
 import json
 import math
 from pathlib import Path
@@ -39,6 +40,10 @@ class Adapter:
         except (ValueError, KeyError, TypeError, ZeroDivisionError) as error:
             raise InputError(f"the adapter in {folder} has a damaged {_CONFIG}") from error
         self._unmerged: dict[str, NDArray[Any]] | None = None
+
+    def digest(self) -> str:
+        contents = b"".join((self._folder / name).read_bytes() for name in (_CONFIG, _WEIGHTS))
+        return hashlib.sha256(contents).hexdigest()[:16]
 
     def merge(self, key: str, weight: NDArray[np.float32]) -> NDArray[np.float32]:
         """The base model's tensor `key`, with what the adapter adds to it."""

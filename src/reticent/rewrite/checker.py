@@ -1,0 +1,41 @@
+"""The checker: how likely it is that a candidate says the same as its source.
+
+It is an NLI model, fine-tuned on judged rewrites; training/rewriter/checker.py trains it.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..models import WEIGHTS
+from ..models.model_file import read_model
+from .masks import as_words
+from .networks.deberta import Deberta, Floats
+from .wording import missing_words, subject_words
+
+SHIPPED = WEIGHTS / "checker"
+HEAD, HEAD_KIND = "head.safetensors", "checker's head"
+
+
+def word_changes(source: str, candidate: str) -> Floats:
+    """How many terms were lost and gained. The network alone is slow to notice a dropped clause."""
+    lost, gained = len(missing_words(source, candidate)), len(missing_words(candidate, source))
+    shares = np.array([lost, gained]) / max(len(subject_words(source)), 1)
+    return np.array([*np.log1p([lost, gained, max(lost - gained, 0)]), *np.minimum(shares, 1)], np.float32)
+
+
+def as_read(source: str, candidate: str) -> tuple[str, str]:
+    """The premise and the hypothesis."""
+    return as_words(source, candidate)
+
+
+class Checker:
+    def __init__(self, folder: Path = SHIPPED, threads: int | None = None) -> None:
+        self._head = read_model(folder / HEAD, HEAD_KIND)[1]
+        self._network = Deberta(str(folder), threads)
+
+    def sureness(self, source: str, candidate: str) -> float:
+        """From 0 to 1."""
+        pooled, _ = self._network.read(*as_read(source, candidate))
+        log_odds = np.concatenate([pooled, word_changes(source, candidate)]) @ self._head["weight"] + self._head["bias"]
+        return float(1 / (1 + np.exp(-log_odds[0])))

@@ -1,0 +1,1 @@
+"""Converts downloaded models, once and without torch, to graphs that ONNX Runtime runs."""
