@@ -1,4 +1,4 @@
-"""Reads and checks the rewriter's teacher corpus. The README beside this file gives the format.
+"""Reads and checks the rewriter's teacher corpus. pairs.md gives the format.
 
 python -m training.rewriter.pairs [FILE...]
 """
