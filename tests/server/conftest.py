@@ -148,6 +148,8 @@ class _AgreeableNli:
 def slow_rewriter(guard, monkeypatch):
     """The real rewriter around a model that the test can hold up."""
     monkeypatch.setattr("reticent.rewrite.rewriter.Nli", _AgreeableNli)
+    monkeypatch.setattr("reticent.rewrite.checker.Checker.__init__", lambda *_, **__: None)
+    monkeypatch.setattr("reticent.rewrite.checker.Checker.sureness", lambda *_: 0.98)
     engine = _Paraphraser()
     yield Rewriter(engine=engine, guard=guard, seed=0), engine
     engine.go.set()

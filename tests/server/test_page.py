@@ -324,6 +324,7 @@ class _SureOnlyOfNurses:
 
 def test_a_rewrite_reports_in_plain_words_and_only_what_the_text_shows(start, visit, slow_rewriter, guard, monkeypatch):
     monkeypatch.setattr("reticent.rewrite.rewriter.Nli", _SureOnlyOfNurses)
+    monkeypatch.setattr("reticent.rewrite.checker.Checker.sureness", lambda *_: 0.01)
     page = visit(start(rewriter=Rewriter(engine=slow_rewriter[1], guard=guard)))
     write(page, "I honestly reckon a nurse like me should eat more fish.")
     click(page, "Also hide my writing style")

@@ -32,7 +32,7 @@ class _Wordings:
         return left.pop(0) if len(left) > 1 else left[0]
 
 
-class _UnsureOfInvoices:
+class _SlowToFindClues:
     """It finishes its look for clues about the author only when the test is over. No button may wait for that."""
 
     def __init__(self):
@@ -41,12 +41,12 @@ class _UnsureOfInvoices:
     def probabilities(self, premise, hypothesis):
         if "author" in hypothesis:
             self.is_over.wait()
-        return np.array([0.01, 0.8, 0.19] if "invoice" in premise else [0.01, 0.98, 0.01])
+        return np.array([0.01, 0.98, 0.01])
 
 
 @pytest.fixture
 def nli():
-    model = _UnsureOfInvoices()
+    model = _SlowToFindClues()
     yield model
     model.is_over.set()
 
@@ -54,7 +54,10 @@ def nli():
 @pytest.fixture
 def page(start, visit, guard, monkeypatch, nli):
     monkeypatch.setattr("reticent.rewrite.rewriter.Nli", lambda: nli)
-    monkeypatch.setattr("reticent.rewrite.search.similarity", lambda *_: 1.0)
+    monkeypatch.setattr("reticent.rewrite.checker.Checker.__init__", lambda *_, **__: None)
+    monkeypatch.setattr(
+        "reticent.rewrite.checker.Checker.sureness", lambda *texts: 0.75 if "invoice" in texts[-1] else 0.98
+    )
     page = visit(start(rewriter=Rewriter(engine=_Wordings(), guard=guard, effort="quick", seed=0)))
     write(page, TEXT)
     click(page, "Also hide my writing style")

@@ -26,7 +26,7 @@ def test_every_stage(cli, posts, table, read, tmp_path, monkeypatch):
     assert found["author"]["test"]["accuracy"] > 0.8
     assert [*json.loads((run / "author/config.json").read_bytes())["label2id"]] == ["7", "dots", "formal"]
     pairs = read("run/teacher.csv")
-    assert [*pairs[0]] == ["review", "answer", "ref_text", "is_outlier", "voice"]
+    assert [*pairs[0]] == ["review", "answer", "ref_text", "is_outlier", "neighbour"]
     assert len(pairs) == found["teach"]["pairs"] == found["sft"]["pairs"]
     assert any(pair["answer"] != pair["review"] for pair in pairs)
 

@@ -25,11 +25,11 @@ _VLLM_SPARE = runtime.GIB  # for its activations and its cache of keys and value
 def check_student(config: Config, *, grpo: bool) -> None:
     """Raise what would stop the training, before anything large is fetched."""
     runtime.prepare("peft", "trl", "datasets", "nltk", "bert_score")
-    if runtime.is_seq2seq(config.student):
-        _require_plain_setting(config)
     with_vllm = grpo and config.grpo.vllm
     if config.four_bit or with_vllm:
         runtime.require_gpus(1, "4-bit training" if config.four_bit else "grpo.vllm")
+    if runtime.is_seq2seq(config.student):
+        _require_plain_setting(config)
     if with_vllm:
         require_vllm("--set grpo.vllm=false")
         _require_unquantized(config.student)
