@@ -17,7 +17,7 @@ expect.set_options(timeout=30_000)
 SOUP = "I honestly reckon the soup was super duper good."
 BILL = "Please write to tara@example.com about the bill tonight."
 TEXT = f"{SOUP}\n\n- {BILL}"
-SOUPS = ["In my view this soup tasted very good.", "To me the broth seemed excellent.", "My soup had a fine taste."]
+SOUPS = ["In my view this soup tasted very good.", "To me the broth was excellent.", "My soup had a fine taste."]
 BILLS = ["Send [EMAIL_1] a note on this invoice tonight.", "Tonight, ask [EMAIL_1] about that check."]
 
 

@@ -33,6 +33,7 @@ from .entities import Recogniser, load_recogniser
 
 _Example = TypeVar("_Example")
 _REMEMBERED_VERDICTS = 1024
+_TEACHERS_PRESSURE = 4.5  # A chat model that is not steered mostly copies, and a copy teaches nothing.
 _CROWD = 5000  # the most passages that are cut into pieces
 _SHORTEST_PIECE = 5  # words: a shorter one has no other wording to learn
 
@@ -126,7 +127,7 @@ class Form:
 
     def teacher_request(self, exercise: Exercise, faults: Sequence[str | None]) -> Request:
         """The request that follows the attempts which had these faults."""
-        pressure = reduce(next_pressure, faults, 0.0)
+        pressure = reduce(next_pressure, faults, _TEACHERS_PRESSURE)
         request = make_request(CHAT_VOICE, exercise.text, seed=self.config.seed, attempt=len(faults), pressure=pressure)
         if self.in_pieces:
             return request
