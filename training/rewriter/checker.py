@@ -19,7 +19,8 @@ from torch import nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from reticent.models.model_file import write_model
-from reticent.rewrite.checker import HEAD, HEAD_KIND, SHIPPED, as_read, word_changes
+from reticent.rewrite.checker import HEAD, HEAD_KIND, SHIPPED, word_changes
+from reticent.rewrite.masks import as_words
 from reticent.rewrite.nli import NLI_MODEL
 from reticent.stamp import runtime
 
@@ -63,7 +64,7 @@ class Network(nn.Module):
 
     def forward(self, rows: Sequence[Judged]) -> torch.Tensor:
         """The log-odds of "not wrong" and of "same"."""
-        premises, hypotheses = zip(*(as_read(row.source, row.candidate) for row in rows), strict=True)
+        premises, hypotheses = zip(*(as_words(row.source, row.candidate) for row in rows), strict=True)
         inputs = self.tokenizer(
             list(premises), list(hypotheses), padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
         )

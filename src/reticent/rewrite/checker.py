@@ -9,6 +9,7 @@ import numpy as np
 
 from ..models import WEIGHTS
 from ..models.model_file import read_model
+from ..policy.layers import sigmoid
 from .masks import as_words
 from .networks.deberta import Deberta, Floats
 from .wording import missing_words, subject_words
@@ -24,11 +25,6 @@ def word_changes(source: str, candidate: str) -> Floats:
     return np.array([*np.log1p([lost, gained, max(lost - gained, 0)]), *np.minimum(shares, 1)], np.float32)
 
 
-def as_read(source: str, candidate: str) -> tuple[str, str]:
-    """The premise and the hypothesis."""
-    return as_words(source, candidate)
-
-
 class Checker:
     def __init__(self, folder: Path = SHIPPED, threads: int | None = None) -> None:
         self._head = read_model(folder / HEAD, HEAD_KIND)[1]
@@ -36,6 +32,6 @@ class Checker:
 
     def sureness(self, source: str, candidate: str) -> float:
         """From 0 to 1."""
-        pooled, _ = self._network.read(*as_read(source, candidate))
+        pooled, _ = self._network.read(*as_words(source, candidate))
         log_odds = np.concatenate([pooled, word_changes(source, candidate)]) @ self._head["weight"] + self._head["bias"]
-        return float(1 / (1 + np.exp(-log_odds[0])))
+        return float(sigmoid(log_odds)[0])

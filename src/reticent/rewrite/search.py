@@ -22,10 +22,8 @@ LEAST_SURENESS = 0.7
 UNFINISHED, UNSURE = "did not finish", "may have changed the meaning"
 # Pressure steers sampling away from the source's style, or below 0 toward its terms; see engines/steering.py.
 _PRESSURE_STEP, _MOST_PRESSURE = 1.5, 4.5
-_FIRST_TEMPERATURE, _LATER_TEMPERATURE = (
-    0.1,
-    0.7,
-)  # The first candidate is the likeliest, and the others differ from it.
+# The first candidate is the likeliest, and the others differ from it.
+_FIRST_TEMPERATURE, _LATER_TEMPERATURE = 0.1, 0.7
 # An answer's limit: some spare tokens, and more for each character that is no letter, since those tokenize badly.
 _SPARE_TOKENS, _CHARACTERS_PER_TOKEN, _TOKENS_PER_SIGN = 16, 3, 2
 
@@ -47,9 +45,7 @@ EFFORTS = {
 @dataclass(frozen=True, slots=True)
 class PieceResult:
     text: str = field(repr=False)
-    entailment: float | None = (
-        None  # the checker's sureness; None when no candidate passed, and `text` is from the rules
-    )
+    entailment: float | None = None  # the checker's sureness; None when no candidate passed, and the rules were used
     faults: Counter[str] = field(default_factory=Counter)
 
 

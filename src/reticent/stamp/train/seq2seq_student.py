@@ -8,9 +8,9 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from ...rewrite.engines.sampling import TOP_K
+from .chat_student import Tokens
 from .merging import merged
 
-Tokens = Sequence[int]
 _RIVALS = 48  # The other tokens of the vocabulary are too unlikely to matter to a gradient.
 
 
@@ -53,9 +53,8 @@ class Seq2SeqStudent:
 
     def _sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
         network, inputs = self._network.get_base_model(), self._encoded(prompts)
-        name = (
-            "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
-        )  # It is being renamed.
+        arguments = signature(network.forward).parameters
+        name = "cache" if "cache" in arguments else "past_key_values"  # Transformers is renaming it.
         answers: list[list[int]] = [[] for _ in prompts]
         writing, unread = list(range(len(prompts))), self._padded([self._opening] * len(prompts))[0]
         states, mask, cache = inputs["encoder_outputs"][0], inputs["attention_mask"], None
