@@ -34,6 +34,15 @@ class Witness:
             os.kill(os.getpid(), signal.SIGKILL)
         return []
 """
+# Holds each worker at its very start, until the test has sent its signal.
+SLOW_START = """
+import os, sys, time
+
+if "--multiprocessing-fork" in sys.orig_argv:
+    open({starting!r}, "w").close()
+    while not os.path.exists({sent!r}):
+        time.sleep(0.01)
+"""
 
 
 @pytest.fixture
@@ -90,6 +99,18 @@ def test_a_job_survives_a_full_disk_ctrl_c_a_kill_and_a_dead_worker(unbroken):
     assert not Path("out.csv").exists()
     assert "going on from" in finish(start("--workers", "2"))
     assert Path("out.csv").read_text() == unbroken
+
+
+def test_ctrl_c_is_quiet_while_a_worker_starts(unbroken, tmp_path):
+    starting, sent = tmp_path / "starting", tmp_path / "sent"
+    Path("sitecustomize.py").write_text(SLOW_START.format(starting=str(starting), sent=str(sent)))
+    job = start("--workers", "2", start_new_session=True)
+    while not starting.exists():
+        assert job.poll() is None, job.stderr.read()
+        time.sleep(0.01)
+    os.killpg(job.pid, signal.SIGINT)
+    sent.touch()
+    assert "interrupted" in finish(job, 1)
 
 
 def test_ray_local_writes_the_same(unbroken):

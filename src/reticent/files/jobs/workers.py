@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, chdir
+from contextlib import AbstractContextManager, chdir, contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -128,6 +128,19 @@ def _start_process(folder: Path) -> None:
     prepare_worker(folder)
 
 
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A worker inherits this, and so cannot be interrupted during its imports, before it can ignore Ctrl-C itself."""
+    if sys.platform == "win32":  # It has no signal masks.
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _ProcessPool(ProcessPoolExecutor):
     def __init__(self, count: int) -> None:
         folder = Path.cwd()
@@ -135,7 +148,7 @@ class _ProcessPool(ProcessPoolExecutor):
             super().__init__(count, multiprocessing.get_context("spawn"), _start_process, (folder,))
 
     def submit(self, task: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
-        with away_from_the_data():  # a worker starts when the first task for it comes
+        with away_from_the_data(), _ctrl_c_held_back():  # a worker starts when the first task for it comes
             return super().submit(task, *args, **kwargs)
 
 
