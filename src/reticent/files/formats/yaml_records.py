@@ -95,7 +95,8 @@ class _Document:
     def _scalar_tokens(self) -> Iterator[Any]:
         """On its way, it gathers what the parser's events leave out: comments, anchors and tags."""
         position = 0
-        for token in yaml.scan(self._text, LOADER):
+        tokens: Iterator[Any] = yaml.scan(self._text, LOADER)  # The stubs let a token lack its marks; none does.
+        for token in tokens:
             start, end = token.start_mark.index, token.end_mark.index
             self._add_comments(position, start)
             position = max(position, end)
