@@ -5,6 +5,7 @@ FOLDER holds data/ and score_task.py.
 
 import argparse
 import random
+import re
 import runpy
 import tempfile
 import time
@@ -71,6 +72,15 @@ def public_figures(folder: Path, guard: Guard) -> None:
     print(f"of {outcomes.total()} names in e-mails:", *(f"{n} {outcome};" for outcome, n in outcomes.most_common()))
 
 
+def namesakes(folder: Path, guard: Guard) -> None:
+    """Under `assistant`: prompts with a famous name, which means either the public figure or an acquaintance."""
+    stays: dict[str, list[bool]] = {"private": [], "public": []}
+    for line in (Path(__file__).parent / "texts/namesakes.txt").read_text("utf-8").splitlines()[1:]:
+        kind, before, name, after = re.split(r"[\t{}]", line)
+        stays[kind].append(name in guard.minimize(before + name + after, "assistant").text)
+    print(*(f"{kind} names that stay {sum(found) / len(found):.3f};" for kind, found in stays.items()))
+
+
 def _outcome(text: str, name: Row, decisions: list[Decision]) -> str:
     end = name["start"] + len(text[name["start"] : name["end"]].partition("@")[0])  # The labels take in "@ENRON".
     hidden = {at for d in decisions if not d.shared for at in range(d.span.start, d.span.end)}
@@ -134,7 +144,7 @@ def teaching(folder: Path, _: Guard) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (directives, public_figures, speed, teaching, algorithms)}
+    parts = {part.__name__: part for part in (directives, public_figures, namesakes, speed, teaching, algorithms)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

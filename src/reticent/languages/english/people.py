@@ -16,7 +16,7 @@ FOREIGN_OWNERS = tuple(
 # Between "my" and a name, one of these shows that the name is not that of "my" somebody: "my essay on Tom Hanks".
 LINKING_WORDS = tuple(
     """on about of in for by to with from at like than and or but that i we think love hate adore read saw watch into as
-    favourite favorite fav fave hero idol""".split()
+    whether if how why when favourite favorite fav fave hero idol""".split()
 )
 INTRODUCTIONS = (
     "i'?m", "i am", "name is", "name's", "this is", "call me", "signed", "signed by", "on behalf of", "attn", "c/o",
