@@ -4,10 +4,11 @@ import datetime
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,13 +29,13 @@ from .jobs.selection import UNREADABLE, narrow
 from .plans.plan import Plan
 from .plans.plan_file import read_plan
 from .plans.planner import Planner, Table, dropped_paths
-from .records.cleaner import Cleaned, Cleaner
+from .records.cleaner import Cleaned, Cleaner, Prose
 from .records.examining import Cleaning, Examined, RecordExaminer
 from .records.paths import picks_of
-from .records.record import MAX_DEPTH, Field, Record, Role, Slot, edit_record, keeps_type
+from .records.record import MAX_DEPTH, Field, Record, Role, Slot, keeps_type
 from .records.rewriting import ProseRewriter
 from .records.shifting import Shifting
-from .records.summary import Summary
+from .records.summary import Summary, Tally
 from .risk.report import RiskOptions
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 
 Frame = TypeVar("Frame")
 _ROWS_AT_ONCE = 2048
+_REWRITTEN_TOGETHER = 64  # rows
 _PREVIEWED_VALUES, _LONGEST_PREVIEW = 2, 120
 
 
@@ -103,22 +105,31 @@ class _Session:
         self._cleaner.note(examined)
         return examined
 
-    def clean(self, record: Record, examined: Examined, picks: tuple[str, ...] = ()) -> None:
-        """Changes the record's fields."""
-        for whole in self._opened(record, picks):
+    def clean(self, rows: Iterable[tuple[Record, Examined]], picks: tuple[str, ...] = ()) -> None:
+        """Changes the records' fields. Their prose goes through the model together."""
+        openings: list[Iterator[Record]] = []
+        tallies: list[Tally] = []
+        waiting: list[tuple[Record, Field, Prose, Tally]] = []
+        for record, examined in rows:
+            openings.append(self._opened(record, picks))
+            whole = next(openings[-1])
             cleaned = self._cleaner.clean(whole, examined)
+            tallies.append(cleaned.tally)
             prose = self._cleaner.prose_in(whole, cleaned) if self._rewriter else {}
+            waiting += [(whole, whole.fields[index], text, cleaned.tally) for index, text in prose.items()]
             for index, redacted in cleaned.changes.items():
                 whole.fields[index].text = redacted.text
                 if self._keeps_values:
                     self._vault.note_spellings(redacted)
-            for index, text in prose.items():
-                cell = whole.fields[index]
-                try:
-                    cell.text = self._rewriter.rewrite(text, cell.text, cleaned.tally) if self._rewriter else cell.text
-                except InputError as error:
-                    raise InputError(f"{whole.where}: {error}") from None
-            self._summary.add_tally(cleaned.tally)
+        if self._rewriter:
+            results = self._rewriter.rewrite_together([(text, cell.text, tally) for _, cell, text, tally in waiting])
+            for (whole, cell, *_), result in zip(waiting, results, strict=True):
+                if isinstance(result, InputError):
+                    raise InputError(f"{whole.where}: {result}")
+                cell.text = result
+        for opening, tally in zip(openings, tallies, strict=True):
+            next(opening, None)  # Only now is a cell that holds JSON put together again.
+            self._summary.add_tally(tally)
 
     def clean_rows(self, rows: Iterable[tuple[list[Slot], Record]], picks: tuple[str, ...] = ()) -> list[Field]:
         """Examines all rows before it cleans any, and puts their changes back. Returns the fields that changed."""
@@ -131,17 +142,16 @@ class _Session:
         self._tables = tables
         for notice in planner.notices():
             self._summary.add_notice(notice)
-        examined = [
-            (slots, empty, self.examine(Record(cells, empty.number, empty.part), picks))
-            for slots, empty, cells in filled
-        ]
+        examined = [self.examine(Record(cells, empty.number, empty.part), picks) for _, empty, cells in filled]
         changed = []
-        for slots, empty, found in examined:
-            before = [cell.text for cell, _ in slots]
-            for record in edit_record(slots, empty):
-                self.clean(record, found, picks)
-            for (cell, _), text in zip(slots, before, strict=True):
+        for start in range(0, len(filled), _REWRITTEN_TOGETHER):
+            group = slice(start, start + _REWRITTEN_TOGETHER)
+            before = [((cell, put), cell.text) for slots, *_ in filled[group] for cell, put in slots]
+            whole_rows = (Record(cells, empty.number, empty.part) for _, empty, cells in filled[group])
+            self.clean(zip(whole_rows, examined[group], strict=True), picks)
+            for (cell, put), text in before:
                 if cell.text != text:
+                    put(cell.text)
                     changed.append(cell)
                     if cell.typed and not keeps_type(text, cell.text):
                         self.retyped.add(cell.path)
@@ -263,25 +273,22 @@ def minimize_texts(texts: Iterable[str | None], **options: Any) -> Iterator[str 
         raise InputError("give an iterable of texts; for one text, use Guard.minimize")
     session = _Session(**options)
 
-    def examined(number: int, text: str | None) -> Callable[[], str | None]:
-        """What gives the text's result, once its turn has come."""
+    def examined(number: int, text: str | None) -> tuple[Record, Examined] | None:
         if text is None:
-            return lambda: None
+            return None
         if not isinstance(text, str):
             raise InputError(f"text {number} must be a str, not {type(text).__name__}")
-        cell = Field(text, Role.PROSE, "text", picked=True)
-        found = session.examine(Record([cell], number))
-
-        def result() -> str:
-            session.clean(Record([cell], number), found)
-            return cell.text
-
-        return result
+        record = Record([Field(text, Role.PROSE, "text", picked=True)], number)
+        return record, session.examine(record)
 
     def results() -> Iterator[str | None]:
-        waiting = (examined(number, text) for number, text in enumerate(texts, 1))
-        for result in list(waiting) if isinstance(texts, Collection) else waiting:
-            yield result()
+        waiting: Iterator[tuple[Record, Examined] | None] = starmap(examined, enumerate(texts, 1))
+        size = 1
+        if isinstance(texts, Collection):
+            waiting, size = iter(list(waiting)), _REWRITTEN_TOGETHER
+        while group := list(islice(waiting, size)):
+            session.clean(filter(None, group))
+            yield from (row[0].fields[0].text if row else None for row in group)
 
     return results()
 

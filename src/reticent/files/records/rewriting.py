@@ -22,12 +22,6 @@ class ProseRewriter:
     def __init__(self, rewriter: "Rewriter", strict: bool = False) -> None:
         self._rewriter, self._strict = rewriter, strict
 
-    def rewrite(self, prose: Prose, cleaned: str, tally: Tally) -> str:
-        (result,) = self.rewrite_together([(prose, cleaned, tally)])
-        if isinstance(result, InputError):
-            raise result
-        return result
-
     def rewrite_together(
         self, texts: Sequence[tuple[Prose, str, Tally]], advance: Callable[[float], None] | None = None
     ) -> list[str | InputError]:
