@@ -189,6 +189,13 @@ def test_the_memory_picks_among_an_adapters_voices_and_none_of_its_words_are_sho
     assert engine.requests[0].messages == voices[crowd].messages(BY_RULES)
 
 
+@pytest.mark.parametrize(("model", "expected"), [(None, GOOD), (DEFAULT_MODEL, BY_RULES)], ids=["chat", "bart"])
+def test_bart_must_meet_a_higher_bar_than_a_chat_model(scripted, model, expected):
+    rewriter, _ = scripted(GOOD, model=model)
+    rewriter._checker.sureness = lambda source, candidate: 0.8
+    assert rewriter.rewrite(TEXT).text == expected
+
+
 def test_the_shipped_model_gets_the_sentence_before_a_short_piece_in_its_first_try(scripted):
     long = (
         "we had been waiting at the gate for the whole of the afternoon, and not one of the staff came to tell us why."

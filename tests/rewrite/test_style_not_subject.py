@@ -5,7 +5,6 @@ import pytest
 from reticent.rewrite.engines import Request
 from reticent.rewrite.engines.steering import Steering
 from reticent.rewrite.rewards import unevenness
-from reticent.rewrite.salvage import with_small_edits
 from reticent.rewrite.wording import missing_words, shared_style
 
 SOURCE = "The dog, which was really old, chased the man."
@@ -63,23 +62,9 @@ def test_a_very_long_sentence_becomes_two_unless_its_start_governs_its_end(rules
     assert ("church. And they ran" if is_split else "church, and they ran") in text
 
 
-@pytest.mark.parametrize(
-    ("source", "candidate", "salvaged"),
-    [
-        ("I think he left, it was late.", "I think that he died. It was late.", "I think that he left, it was late."),
-        ("So the dog was sick, we stayed.", "The canine was sick. We stayed.", "The dog was sick. We stayed."),
-        ("We paid $1,200.50 to [NAME_1].", "We paid $1,200 to [NAME_2].", "We paid $1,200.50 to [NAME_1]."),
-    ],
-)
-def test_a_failed_candidates_small_edits_are_saved(source, candidate, salvaged):
-    assert with_small_edits(source, candidate) == salvaged
-
-
 def test_a_salvaged_candidate_is_delivered(scripted):
-    rewriter, _ = scripted("I think that the milk was sick. We stayed at home.")
-    assert rewriter.rewrite("I think the dog was sick, we stayed at home.").text == (
-        "I think that the dog was sick. We stayed at home."
-    )
+    rewriter, _ = scripted("I think that the milk was sick.")
+    assert rewriter.rewrite("I think the dog was sick.").text == "I think that the dog was sick."
 
 
 def test_a_clause_is_not_cut_off_from_its_sentence(scripted):

@@ -1,14 +1,15 @@
 """Trains the shipped checker on the judged rewrites: python -m training.rewriter.checker
 
-A LoRA adapter on the upper half of the NLI model, and a new last layer that also reads how many terms changed.
+A LoRA adapter on the upper half of the NLI model, and a new last layer that also reads a few hints. It learns
+round by round, as the students whose rewrites it judges got better.
 """
 
 import json
 import random
-import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,47 +20,33 @@ from torch import nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from reticent.models.model_file import write_model
-from reticent.rewrite.checker import HEAD, HEAD_KIND, SHIPPED, word_changes
+from reticent.rewrite.checker import HEAD, HEAD_KIND, SHIPPED, hints
 from reticent.rewrite.masks import as_words
 from reticent.rewrite.nli import NLI_MODEL
 from reticent.stamp import runtime
+from training.rewriter.edit_risk import unseen_safeties
+from training.rewriter.labels import SAME, SHIFTED, WRONG, Judged, read_rounds
 
-FOLDER = Path(__file__).parent / "judged"
-WRONG, SHIFTED, SAME = range(3)
 LORA = {"r": 8, "lora_alpha": 32, "target_modules": r".*layer\.(?:[6-9]|1[01])\..*(?:_proj|dense)|pooler\.dense"}
 BATCH, LEARNING_RATE, HEAD_LEARNING_RATE, WARMUP = 12, 6e-4, 2e-3, 15
-_HELD_OUT = 16  # One source in so many is kept out of training.
+_REPLAYED = 400  # rows of earlier rounds in each later one, so that freer rewrites are not forgotten
 _LONGEST = 128  # tokens; up to here each distance has a row of its own in DeBERTa's table
 _NLI_SHARE = 0.35  # The NLI model is far too sure, so the new last layer starts as so much of its own.
-_COUNT_SCALE = 3  # The counts of terms are few, and would learn slowly beside the 768 numbers of the network.
-
-
-class Judged(NamedTuple):
-    score: int
-    source: str
-    candidate: str
-
-    @property
-    def is_held_out(self) -> bool:
-        return zlib.crc32(self.source.encode()) % _HELD_OUT == 0
-
-
-def read_judged() -> list[Judged]:
-    lines = [line for path in sorted(FOLDER.glob("*.tsv")) for line in path.read_text("utf-8").splitlines()[1:]]
-    return [Judged(int(score), source, candidate) for score, source, candidate in (line.split("\t") for line in lines)]
+_HINT_SCALE = 3  # The hints are few, and would learn slowly beside the 768 numbers of the network.
 
 
 class Network(nn.Module):
     """One score, which must clear a low bar to be not wrong, and a higher one to be the same."""
 
-    def __init__(self) -> None:
+    def __init__(self, safeties: Mapping[Judged, float]) -> None:
         super().__init__()
+        self._safeties = safeties
         self.tokenizer = runtime.load(AutoTokenizer, NLI_MODEL)
         nli = runtime.load(AutoModelForSequenceClassification, NLI_MODEL, dtype=torch.float32).eval()
         self.adapted = get_peft_model(nli, LoraConfig(**LORA))
         rows = nli.classifier.weight.detach()
         entailed = rows[nli.config.label2id["entailment"]] - rows.mean(dim=0)
-        self.weight = nn.Parameter(torch.cat([_NLI_SHARE * entailed, torch.zeros(len(word_changes("a", "a")))]))
+        self.weight = nn.Parameter(torch.cat([_NLI_SHARE * entailed, torch.zeros(len(hints("a", "a", 1)))]))
         self.bars = nn.Parameter(torch.tensor([0.0, 1.4]))
 
     def forward(self, rows: Sequence[Judged]) -> torch.Tensor:
@@ -68,9 +55,9 @@ class Network(nn.Module):
         inputs = self.tokenizer(
             list(premises), list(hypotheses), padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
         )
-        changes = torch.tensor(np.array([word_changes(row.source, row.candidate) for row in rows]))
+        hinted = torch.tensor(np.array([hints(row.source, row.candidate, self._safeties[row]) for row in rows]))
         states = self._encode(inputs["input_ids"], inputs["attention_mask"])
-        return (torch.cat([self.adapted.pooler(states), _COUNT_SCALE * changes], 1) @ self.weight)[:, None] - self.bars
+        return (torch.cat([self.adapted.pooler(states), _HINT_SCALE * hinted], 1) @ self.weight)[:, None] - self.bars
 
     def _encode(self, tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """As DeBERTa's own forward pass, but with only the distances that occur, which saves a quarter of the time."""
@@ -94,7 +81,7 @@ class Network(nn.Module):
         config = {"base_model_name_or_path": NLI_MODEL, "peft_type": "LORA", **LORA}
         (folder / "adapter_config.json").write_text(json.dumps(config, indent=1), encoding="utf-8")
         weight = self.weight.detach().numpy().copy()
-        weight[self.adapted.config.hidden_size :] *= _COUNT_SCALE
+        weight[self.adapted.config.hidden_size :] *= _HINT_SCALE
         write_model(folder / HEAD, HEAD_KIND, {}, {"weight": weight, "bias": -self.bars.detach().numpy()[1:]})
 
 
@@ -126,17 +113,30 @@ def train(network: Network, rows: Sequence[Judged]) -> None:
         bar.set_postfix(loss=np.mean(losses[-50:]), refresh=False)
 
 
-def main() -> None:
-    runtime.prepare("peft")
-    torch.manual_seed(0)
-    network, rows = Network(), read_judged()
-    train(network, [row for row in rows if not row.is_held_out])
-    network.save(SHIPPED)
+def lessons(rounds: Sequence[Sequence[Judged]]) -> list[Judged]:
+    """What the last of these rounds trains on."""
+    earlier = list(chain(*rounds[:-1]))
+    replayed = random.Random(len(rounds)).sample(earlier, min(_REPLAYED, len(earlier)))
+    return [row for row in (*rounds[-1], *replayed) if not row.is_held_out]
+
+
+def report(network: Network, rows: Sequence[Judged]) -> None:
     batches = batches_of([row for row in rows if row.is_held_out])
     with torch.no_grad():
         odds = torch.cat([network(batch)[:, 1] for batch in batches]).numpy()
     is_same = [row.score == SAME for batch in batches for row in batch]
     print(f"Held out, the same against the rest: AUC {roc_auc_score(is_same, odds):.3f}")
+
+
+def main() -> None:
+    runtime.prepare("peft")
+    torch.manual_seed(0)
+    rounds = read_rounds()
+    network = Network(unseen_safeties(list(chain(*rounds))))
+    for count in range(1, len(rounds) + 1):
+        train(network, lessons(rounds[:count]))
+    network.save(SHIPPED)
+    report(network, rounds[-1])
 
 
 if __name__ == "__main__":

@@ -2,16 +2,19 @@
 
     python -m training.rewriter.drafts ADAPTER [PIECES] > drafts.tsv
 
-Only candidates that pass the checks without a model are printed: the checker never meets the others.
+Only candidates that pass the checks without a model are printed: the checker never meets the others. A bolder
+candidate is also printed without its riskiest edit, which shows the checker which edit was to blame.
 """
 
 import sys
+from itertools import islice
 
 from reticent.rewrite.checks import find_fault
 from reticent.rewrite.engines import load_local_engine
 from reticent.rewrite.engines.base import generate_all
 from reticent.rewrite.fitting import fit
 from reticent.rewrite.prompt import BARE_VOICE
+from reticent.rewrite.salvage import with_fewer_edits
 from reticent.rewrite.search import make_request
 from reticent.stamp.config import PRESETS
 from reticent.stamp.forms import Form
@@ -29,7 +32,12 @@ def main(adapter: str, pieces: str = "10000") -> None:
         for one, attempt, pressure in asked
     ]
     answers = generate_all(load_local_engine(None, adapter), requests)
-    pairs = [(one.text, fit(text, one.text, one.piece)) for (one, *_), text in zip(asked, answers, strict=True) if text]
+    pairs = []
+    for (one, attempt, _), answer in zip(asked, answers, strict=True):
+        if answer:
+            candidate = fit(answer, one.text, one.piece)
+            rest = islice(with_fewer_edits(one.text, candidate), 1 if attempt else 0)
+            pairs += [(one.text, fit(text, one.text, one.piece)) for text in (candidate, *rest)]
     for source, candidate in dict.fromkeys(pairs):
         if not find_fault(source, candidate):
             print(source, candidate, sep="\t")

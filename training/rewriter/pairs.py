@@ -13,7 +13,7 @@ from typing import NamedTuple
 from reticent.rewrite.checks import numbers
 from reticent.text.placeholders import PLACEHOLDER
 
-FOLDER = Path(__file__).parent / "pairs"
+FOLDERS = [Path(__file__).parent / name for name in ("pairs", "close", "long", "mixed")]  # in the order of training
 MARK = "# Model-written."
 
 
@@ -77,7 +77,7 @@ def find_faults(pairs: Sequence[Pair]) -> Iterator[str]:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description="Count and check the teacher corpus.")
     parser.add_argument("files", nargs="*", type=Path, help="default: every file of the corpus")
-    paths = parser.parse_args(arguments).files or sorted(FOLDER.glob("*.txt"))
+    paths = parser.parse_args(arguments).files or [path for one in FOLDERS for path in sorted(one.glob("*.txt"))]
     try:
         pairs = [pair for path in paths for pair in read_pairs(path)]
     except (OSError, ValueError) as error:

@@ -23,6 +23,11 @@ class Voice:
     chat: tuple[tuple[str, str], ...]  # (role, content); the last content holds SLOT
     examples: tuple[str, ...]  # writing in this voice
 
+    @property
+    def is_chat(self) -> bool:
+        """False for an adapter of BART, which is shown the bare piece and its neighbour."""
+        return all(content != NEIGHBOUR_SLOT for _, content in self.chat)
+
     def messages(self, text: str, neighbour: str = "") -> tuple[tuple[str, str], ...]:
         """The chat that asks for a rewrite of `text`."""
         before = [(role, neighbour if content == NEIGHBOUR_SLOT else content) for role, content in self.chat[:-1]]
@@ -40,8 +45,7 @@ class Card:
 
     @property
     def is_chat(self) -> bool:
-        """False for an adapter of BART, which is shown the bare piece and its neighbour."""
-        return all(content != NEIGHBOUR_SLOT for _, content in self.voices[0].chat)
+        return self.voices[0].is_chat
 
     def save(self, folder: Path) -> None:
         write_atomic(folder / CARD, json.dumps({"version": _VERSION} | asdict(self), indent=1).encode())

@@ -6,11 +6,13 @@ from collections.abc import Callable
 import regex
 
 from .checks import find_fault
+from .edit_risk import shipped_edit_risk
 from .fitting import fit
 from .pieces import Piece, sentences_of
-from .salvage import with_small_edits
+from .salvage import with_fewer_edits
 
 REPEATED = "repeated an earlier wording"
+_LEAST_SAFETY = 0.6  # of what is left of a failed candidate, for it to be worth the checker's time
 _SUBORDINATOR = r"(?:when(?:ever)?|if|(?:al)?though|because|while|unless|after|before|since|once)\b"
 _OPENS_CLAUSE = regex.compile(rf"(?i){_SUBORDINATOR}")
 # A clause that opens a statement and is then cut off: "I am glad that when he came."
@@ -37,19 +39,25 @@ class Pool:
     def reject(self, candidate: str, fault: str) -> None:
         self._failed[candidate] = fault
         self.waiting = [text for text in self.waiting if text != candidate]
-        if candidate in self._salvaged:
-            return
-        self.faults[fault] += 1
-        rest = fit(with_small_edits(self._source, candidate), self._source, self._piece)
-        if rest not in self.waiting and not self._fault(rest):
-            self._salvaged.add(rest)
-            self.waiting.append(rest)
+        if candidate not in self._salvaged:
+            self.faults[fault] += 1
+        for text in with_fewer_edits(self._source, candidate):
+            rest = fit(text, self._source, self._piece)
+            if rest in self.waiting:
+                return
+            if not self._fault(rest) and shipped_edit_risk().safety(self._source, rest) >= _LEAST_SAFETY:
+                self._salvaged.add(rest)
+                self.waiting.append(rest)
+                return
 
     def _fault(self, candidate: str) -> str | None:
-        if _cuts_up_a_clause(self._piece, self._source, candidate):
-            return "cut up a clause"
-        fault = self._failed.get(candidate) or find_fault(self._source, candidate)
+        fault = self._failed.get(candidate) or fault_in_place(self._piece, self._source, candidate)
         return fault or (REPEATED if self._is_rejected(candidate) else None)
+
+
+def fault_in_place(piece: Piece, source: str, candidate: str) -> str | None:
+    """Every check that needs no model, with the one that needs to know where the piece stands in its sentence."""
+    return "cut up a clause" if _cuts_up_a_clause(piece, source, candidate) else find_fault(source, candidate)
 
 
 def _cuts_up_a_clause(piece: Piece, source: str, candidate: str) -> bool:

@@ -71,6 +71,8 @@ _CONTRACTIONS = [
     for pattern, replacement in [
         # "its the" -> "it's the"
         (r"\b(it)s(?= (?:an?|the|not|so|like|because|going|too|been)\b(?!-))", r"\1's"),
+        # "it's own" -> "its own", or it would become "it is"
+        (r"(?|\b(it)'s(?= own\b)|(?<=\b(?:because|spite|regardless) of )(it)'s\b)", r"\1s"),
         # "lets go" -> "let us go", but "lets me go" stays
         (r"(?<=^|[,.?] |\bso )(let)s(?= (?!(?:me|us|you|him|her|them|it|the|an?)\b)\p{L})", r"\1 us"),
         (r"\bI ain't\b(?! got)", "I am not"),

@@ -1,27 +1,31 @@
-"""Saves what it can of a failed candidate. Most fail by one edit that touches a term, and the others are sound."""
+"""Saves what it can of a failed candidate. Most fail by one edit, and the others are sound."""
 
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 
-import regex
+from .edit_risk import shipped_edit_risk
+from .edits import Edit, Edits
+from .wording import missing_words
 
-from .masks import TAG
-from .wording import subject_words
-
-_TOKEN = regex.compile(rf" ?(?:{TAG.pattern}|\w+(?:['.,:/-]\w+)*|\S)")  # with the space before it
+_MOST_UNDONE = 8  # A candidate with more bad edits has little to save.
 
 
-def with_small_edits(source: str, candidate: str) -> str:
-    """The source with those of the candidate's edits that touch nothing but small words and marks."""
-    before, after = ([match[0] for match in _TOKEN.finditer(" " + text)] for text in (source, candidate))
-    old_words, new_words = ([token.strip().lower() for token in tokens] for tokens in (before, after))
-    kept: list[str] = []
-    is_edited = False
-    for step, start, end, new_start, new_end in SequenceMatcher(None, old_words, new_words, False).get_opcodes():
-        old, new = before[start:end], after[new_start:new_end]
-        if step == "equal":  # The word after an edit may have gained or lost the capital of a sentence's start.
-            kept += [new[0] if is_edited else old[0], *old[1:]]
-        else:
-            both = " ".join(old + new)
-            is_edited = not (subject_words(both) or TAG.search(both) or regex.search(r"\d", both))
-            kept += new if is_edited else old
-    return "".join(kept).strip()
+def with_fewer_edits(source: str, candidate: str) -> Iterator[str]:
+    """The candidate without its worst edit, then without the worst that is left, and so on. One edit always stays.
+
+    None has a term that the source lacks. "Canine" for "dog" hides no style, so it is worth no risk at all.
+    """
+    edits = Edits(source, candidate)
+    # Undoing one half of a move makes the other half a loss, so the risks are weighed anew each time.
+    for _ in range(_MOST_UNDONE):
+        risks = dict(zip(edits.all, shipped_edit_risk().of_each(edits), strict=True))
+        if len(risks) < 2:
+            return
+        worst = max(risks, key=lambda edit: (_adds_a_term(edits, edit), risks[edit]))
+        candidate = edits.only([edit for edit in edits.all if edit != worst])
+        if not missing_words(candidate, source):
+            yield candidate
+        edits = Edits(source, candidate)
+
+
+def _adds_a_term(edits: Edits, edit: Edit) -> bool:
+    return bool(missing_words(" ".join(edits.after[edit.new.start : edit.new.stop]), " ".join(edits.before)))

@@ -19,9 +19,12 @@ from .rewards import Reward
 from .rules import normalise
 
 LEAST_SURENESS = 0.7
+# The checker is less sure of any free rewording, such as a chat model writes. BART edits lightly, so it can meet a
+# higher bar, and needs one: its slips are light edits too.
+LEAST_SURENESS_OF_BART = 0.87
 UNFINISHED, UNSURE = "did not finish", "may have changed the meaning"
 # Pressure steers sampling away from the source's style, or below 0 toward its terms; see engines/steering.py.
-_PRESSURE_STEP, _MOST_PRESSURE = 1.5, 4.5
+_PRESSURE_STEP, _MOST_PRESSURE = 2.25, 9.0
 # The first candidate is the likeliest, and the others differ from it.
 _FIRST_TEMPERATURE, _LATER_TEMPERATURE = 0.1, 0.7
 # An answer's limit: some spare tokens, and more for each character that is no letter, since those tokenize badly.
@@ -37,7 +40,7 @@ class Effort:
 EFFORTS = {
     "rules": Effort(draws=0, tries=0),
     "quick": Effort(draws=1, tries=4),
-    "balanced": Effort(draws=4, tries=10),
+    "balanced": Effort(draws=4, tries=12),
     "thorough": Effort(draws=12, tries=20),
 }
 
@@ -63,6 +66,7 @@ class Search:
         """A dialogue with an engine, which ends in the piece's result. `is_rejected` rules out unwanted wordings."""
         source, neighbour = by_rules(piece), normalise(piece.neighbour)
         habits = self.reward.own.habits if self.reward.own else frozenset()
+        least_sureness = LEAST_SURENESS if self.voice.is_chat else LEAST_SURENESS_OF_BART
         pool, reward, pressure = Pool(piece, source, is_rejected), cache(partial(self.reward, source)), 0.0
         for attempt in range(self.effort.tries):
             answer = yield make_request(
@@ -75,7 +79,7 @@ class Search:
                 # The checker costs more than a draw, so it sees the best first, and stops at one that passes.
                 while pool.waiting:
                     text = max(pool.waiting, key=reward)
-                    if (sureness := self.checker.sureness(source, text)) >= LEAST_SURENESS:
+                    if (sureness := self.checker.sureness(source, text)) >= least_sureness:
                         return PieceResult(text, sureness, pool.faults)
                     fault = UNSURE
                     pool.reject(text, UNSURE)
@@ -84,10 +88,8 @@ class Search:
 
 
 def next_pressure(pressure: float, fault: str | None) -> float:
-    """Pressure buys a new style and costs faithfulness, so it follows whichever was short."""
-    if fault is None:
-        return pressure
-    step = _PRESSURE_STEP if fault in (COPIED, REPEATED) else -_PRESSURE_STEP
+    """Pressure buys a new style and costs faithfulness, so it rises until a candidate strays, and then falls."""
+    step = _PRESSURE_STEP if fault in (None, COPIED, REPEATED) else -_PRESSURE_STEP
     return min(max(pressure + step, -_MOST_PRESSURE), _MOST_PRESSURE)
 
 

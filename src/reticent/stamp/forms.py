@@ -20,6 +20,7 @@ from ..rewrite.engines import Request
 from ..rewrite.fitting import by_rules, fit
 from ..rewrite.masks import Masks
 from ..rewrite.pieces import Piece, cut
+from ..rewrite.pool import fault_in_place
 from ..rewrite.prompt import BARE_VOICE, CHAT_VOICE
 from ..rewrite.rules import normalise
 from ..rewrite.search import LEAST_SURENESS, UNSURE, make_request, next_pressure
@@ -66,6 +67,11 @@ class Form:
     def sureness(self) -> Callable[[str, str], float]:
         """The checker's. It is slow, and a group of samples often repeats itself."""
         return lru_cache(_REMEMBERED_VERDICTS)(Checker().sureness)
+
+    @cached_property
+    def plain_fault(self) -> Callable[[Piece | None, str, str], str | None]:
+        """One that can be told without the checker. Two terms of the reward ask for it."""
+        return lru_cache(_REMEMBERED_VERDICTS)(_plain_fault)
 
     @cached_property
     def voice(self) -> Voice:
@@ -141,8 +147,8 @@ class Form:
         return passage_prompt.extract(answer, exercise.text, reasoning=reasoning)
 
     def fault(self, exercise: Exercise, rewrite: str, *, may_copy: bool = False) -> str | None:
-        """Why `reticent rewrite` would reject it."""
-        fault = find_fault(exercise.text, rewrite)
+        """Why `reticent rewrite` would reject it from any model."""
+        fault = self.plain_fault(exercise.piece, exercise.text, rewrite)
         if fault is None or (fault == COPIED and may_copy):
             return UNSURE if self.sureness(exercise.text, rewrite) < LEAST_SURENESS else fault
         return fault
@@ -154,6 +160,10 @@ class Form:
             voice = Voice(passage_prompt.student_chat(SLOT, (), False, "", reasoning=False), CHAT_VOICE.examples)
         encoder = memory.encoder_name if memory else self.config.encoder
         return Card(self.config.form, (voice,), encoder, self.config.entities, self.config.reasoning)
+
+
+def _plain_fault(piece: Piece | None, source: str, rewrite: str) -> str | None:
+    return fault_in_place(piece, source, rewrite) if piece else find_fault(source, rewrite)
 
 
 def _pieces(text: str) -> list[Piece]:

@@ -21,6 +21,11 @@ def free_gpu_memory() -> int | None:
     return int(torch.cuda.mem_get_info()[0]) if torch.cuda.is_available() else None
 
 
+def cache_argument(network: Any) -> str:
+    """What the network calls its cache of keys and values. Transformers is renaming it."""
+    return "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
+
+
 class TransformersEngine:
     def __init__(self, model: str, threads: int | None = None, precision: str | None = None) -> None:
         """`model` is a causal language model, or a PEFT adapter that names its base model."""
@@ -57,8 +62,7 @@ class TransformersEngine:
         self._network = network.to(self._device).eval()
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        # Transformers is renaming this argument.
-        self._cache_name = "cache" if "cache" in signature(self._network.forward).parameters else "past_key_values"
+        self._cache_name = cache_argument(self._network)
         self._lock = threading.Lock()
         self._read: list[int] = []  # the prompt whose keys and values are in the cache
         self._cache: Any = None

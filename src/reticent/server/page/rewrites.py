@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...rewrite.rewriter import Rewriter
 
 Line = dict[str, Any]
-_SURE = 0.8  # A piece whose entailment is lower passed the checks only narrowly.
+_SURE = 0.9  # A piece whose entailment is lower passed the checks only narrowly.
 # The rewriter's warning about one piece, "Piece 2 of 5 could not be rewritten". The page marks the piece instead.
 _PIECE_WARNING = re.compile(r"Piece \d+ of \d+")
 

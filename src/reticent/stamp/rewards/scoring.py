@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from ...errors import ReticentError
-from ...rewrite.checks import COPIED, find_fault
+from ...rewrite.checks import COPIED
 from ...rewrite.nli import Nli
 from ...rewrite.risk import attribute_risk
 from ...rewrite.search import UNFINISHED
@@ -79,7 +79,7 @@ class Scorer:
         before, after = form.encoder.encode(texts), form.encoder.encode(rewrites)
         moved = distances(before, after).diagonal().clip(0)
         sameness = rewards.sameness(rewrites, after)
-        meanings = self._meaning_rewards(texts, rewrites)
+        meanings = self._meaning_rewards(exercises, rewrites)
         authors = self._classifier.probabilities(
             [*map(without_subject, rewrites)] if self._config.style_only else rewrites
         )
@@ -106,12 +106,16 @@ class Scorer:
             scored.append(Scored(exercise.text, rewrite, after[at], parts, is_outlier, total))
         return scored
 
-    def _meaning_rewards(self, texts: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+    def _meaning_rewards(self, exercises: Sequence[Exercise], rewrites: Sequence[str]) -> list[float]:
         if self._bertscore:
-            return [rewards.semantic_reward(float(score)) for score in self._bertscore(rewrites, texts)]
+            scores = self._bertscore(rewrites, [exercise.text for exercise in exercises])
+            return [rewards.semantic_reward(float(score)) for score in scores]
+        form = self._form
         return [
-            self._form.sureness(*pair) if find_fault(*pair) in (None, COPIED) else 0.0
-            for pair in zip(texts, rewrites, strict=True)
+            form.sureness(one.text, rewrite)
+            if form.plain_fault(one.piece, one.text, rewrite) in (None, COPIED)
+            else 0.0
+            for one, rewrite in zip(exercises, rewrites, strict=True)
         ]
 
     def _entity_reward(self, source: str, rewrite: str) -> float:

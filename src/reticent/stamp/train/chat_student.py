@@ -5,12 +5,12 @@ shared token stands once and attends only to its ancestors. The values and gradi
 """
 
 from collections.abc import Collection, Sequence
-from inspect import signature
 from typing import Any
 
 import torch
 from transformers import DynamicCache
 
+from ...rewrite.engines.transformers import cache_argument
 from .merging import merged
 
 Tokens = Sequence[int]
@@ -69,8 +69,7 @@ class ChatStudent:
 
     def _sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
         tree, read = Tree(), 0
-        arguments = signature(self._network.get_decoder().forward).parameters
-        name = "cache" if "cache" in arguments else "past_key_values"  # Transformers is renaming it.
+        name = cache_argument(self._network.get_decoder())
         options = {"use_cache": True, name: DynamicCache()}
         nodes = {at: tree.add(prompt) for at, prompt in enumerate(prompts)}  # those still writing
         answers: list[list[int]] = [[] for _ in prompts]

@@ -1,13 +1,13 @@
 """A student with an encoder and a decoder, such as BART. It copies terms well, and is cheap to train on a CPU."""
 
 from collections.abc import Sequence
-from inspect import signature
 from typing import Any
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from ...rewrite.engines.sampling import TOP_K
+from ...rewrite.engines.transformers import cache_argument
 from .chat_student import Tokens
 from .merging import merged
 
@@ -53,8 +53,7 @@ class Seq2SeqStudent:
 
     def _sample(self, prompts: Sequence[Tokens], limit: int) -> list[list[int]]:
         network, inputs = self._network.get_base_model(), self._encoded(prompts)
-        arguments = signature(network.forward).parameters
-        name = "cache" if "cache" in arguments else "past_key_values"  # Transformers is renaming it.
+        name = cache_argument(network)
         answers: list[list[int]] = [[] for _ in prompts]
         writing, unread = list(range(len(prompts))), self._padded([self._opening] * len(prompts))[0]
         states, mask, cache = inputs["encoder_outputs"][0], inputs["attention_mask"], None
