@@ -191,12 +191,17 @@ def test_quoted_speech_must_not_become_the_authors():
         ("I did no work tonight.", "I completed no tasks last night.", "changed a time"),
         ("The past is permanent.", "What is present lasts for ever.", "changed a time"),
         ("[NAME_1] came, and he ignored her.", "[NAME_1] arrived, disregarding her.", "changed who is speaking"),
+        ("Although it rained, we walked.", "We walked because it rained.", "changed a hedge, condition or cause"),
+        ("It rained, and we walked.", "We walked although it rained.", "changed a hedge, condition or cause"),
+        ("We left, the food was bad.", "We left because the food was bad.", "changed a hedge, condition or cause"),
+        ("Although it rained, we walked.", "It rained, but we walked.", None),
+        ("The food was bad, so we left.", "We left because the food was bad.", None),
         ("We left the next morning.", "The following morning saw us depart.", None),
         ("Some people (i.e., minors) pay less.", "Certain persons, namely children, get a discount.", None),
         ('I mentioned some "fan mail" recently.', "Lately I brought up fan letters.", None),
     ],
 )
-def test_times_count_and_look_alike_pronouns_do_not(source, candidate, fault):
+def test_times_and_links_count_and_look_alike_pronouns_do_not(source, candidate, fault):
     assert find_fault(source, candidate) == fault
 
 

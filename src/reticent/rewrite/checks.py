@@ -55,8 +55,15 @@ _QUALIFIERS = [
         "without",
     )
 ]
-_BECAUSE = regex.compile(r"(?i)\bbecause\b")
-_ANY_CAUSE = regex.compile(r"(?i)\b(?:because|since|as|so|due|therefore|thus|why|reason|owing)\b")
+# A plain link between two clauses, and every word that can stand for it. Where one text has the first, the other needs
+# one of the second.
+_LINKS = [
+    (regex.compile(rf"(?i)\b(?:{plain})\b"), regex.compile(rf"(?i)\b(?:{plain}|{others})\b"))
+    for plain, others in (
+        ("because", "since|as|so|due|therefore|thus|hence|why|reason|owing|cause|thanks to|given"),
+        ("although|despite|whereas", "though|but|yet|however|still|while|nevertheless|nonetheless|even|spite"),
+    )
+]
 _GLUED_TAG = regex.compile(r"\]\w|\w\[")
 # How a model talks when it answers a text in place of rewording it: "Sure, here is", "the author says"
 _REPLY = regex.compile(
@@ -177,8 +184,10 @@ def _changes_negation(source: str, candidate: str) -> bool:
 
 
 def _changes_qualifier(source: str, candidate: str) -> bool:
-    loses_cause = _BECAUSE.search(source) and not _ANY_CAUSE.search(candidate)
-    return bool(loses_cause) or any(bool(kind.search(source)) != bool(kind.search(candidate)) for kind in _QUALIFIERS)
+    for one, other in ((source, candidate), (candidate, source)):
+        if any(plain.search(one) and not any_form.search(other) for plain, any_form in _LINKS):
+            return True
+    return any(bool(kind.search(source)) != bool(kind.search(candidate)) for kind in _QUALIFIERS)
 
 
 def _repeats_itself(source: str, candidate: str) -> bool:
