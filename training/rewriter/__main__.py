@@ -43,11 +43,11 @@ def main(work: Path) -> None:
     for name, learning_rate in LESSONS.items():
         table, config = work / f"{name}.csv", CONFIG.changed([f"sft.learning_rate={learning_rate}"])
         write_lessons(Path(__file__).parent / name, table)
-        print(name, sft_stage(config, table, work / name, start))
+        sft_stage(config, table, work / name, start)
         start = work / name
     authors = read_authors()
     author_stage(CONFIG, authors, work / "author")
-    print("grpo", grpo_stage(CONFIG, authors, work / "author", start, work / "grpo"))
+    grpo_stage(CONFIG, authors, work / "author", start, work / "grpo")
     ship(work / "grpo", Path(DEFAULT_MODEL))
 
 
