@@ -67,6 +67,11 @@ def test_a_salvaged_candidate_is_delivered(scripted):
     assert rewriter.rewrite("I think the dog was sick.").text == "I think that the dog was sick."
 
 
+def test_an_abbreviation_does_not_end_a_sentence(scripted):
+    rewriter, _ = scripted("We use it for work, e.g. This is for buying lasers.")
+    assert "cut up a clause" in rewriter.rewrite("We use it for work, e.g. for buying lasers.").warnings[0]
+
+
 def test_a_clause_is_not_cut_off_from_its_sentence(scripted):
     result = scripted("I am glad that when he came. We all sat down.")[0].rewrite(
         "I am glad that when he came, we all sat down."

@@ -11,6 +11,8 @@ from reticent.rewrite.masks import Masks
 from reticent.rewrite.pieces import Piece, cut
 from reticent.rewrite.rules import normalise
 
+QUALIFIER = "changed a hedge, condition or cause"
+
 
 @pytest.mark.parametrize(
     ("text", "expected"),
@@ -59,6 +61,10 @@ def test_characters(text, expected):
         pytest.param("i ❤ this place ❤", "I love this place", id="emoji-as-a-verb"),
         pytest.param("Can't you see? Why wont it go?", "Can you not see? Why will it not go?", id="cant-and-wont"),
         pytest.param("food 👍🏽 service 👎 😀", "Food 👍 service 👎", id="emoji-as-a-verdict"),
+        pytest.param("that was mid lol, we left", "That was mid, we left", id="laugh-before-a-comma"),
+        pytest.param("she's great 😂🔥 u should see", "She is great, you should see", id="emoji-between-clauses"),
+        pytest.param("and omg the um soup was cold haha", "And the soup was cold", id="noise-inside-a-clause"),
+        pytest.param("i want a 🍕 tonight! 🍕🍺", "I want a 🍕 tonight.", id="emoji-as-a-noun"),
         pytest.param("lol", "Lol", id="nothing-else"),
     ],
 )
@@ -159,9 +165,9 @@ def test_a_fragment_may_get_the_writer_as_its_subject_but_nobody_else():
     ("source", "candidate", "fault"),
     [
         ("She maybe took it, I guess.", "I suppose that she perhaps took it.", None),
-        ("It seems like she took it.", "She took it.", "changed a hedge, condition or cause"),
-        ("We leave when it rains.", "We will leave if it rains.", "changed a hedge, condition or cause"),
-        ("It is bad because it is weak.", "It is bad. It is weak.", "changed a hedge, condition or cause"),
+        ("It seems like she took it.", "She took it.", QUALIFIER),
+        ("We leave when it rains.", "We will leave if it rains.", QUALIFIER),
+        ("It is bad because it is weak.", "It is bad. It is weak.", QUALIFIER),
         ("It is bad because it is weak.", "It is weak, so it is bad.", None),
         ("They came not to eat but to look.", "They came to eat and to look.", "changed a negation"),
         ("FWIW the firmware is nicer.", "The firmware is good, and the firmware is nicer.", "said something twice"),
@@ -191,11 +197,20 @@ def test_quoted_speech_must_not_become_the_authors():
         ("I did no work tonight.", "I completed no tasks last night.", "changed a time"),
         ("The past is permanent.", "What is present lasts for ever.", "changed a time"),
         ("[NAME_1] came, and he ignored her.", "[NAME_1] arrived, disregarding her.", "changed who is speaking"),
-        ("Although it rained, we walked.", "We walked because it rained.", "changed a hedge, condition or cause"),
-        ("It rained, and we walked.", "We walked although it rained.", "changed a hedge, condition or cause"),
-        ("We left, the food was bad.", "We left because the food was bad.", "changed a hedge, condition or cause"),
+        ("Although it rained, we walked.", "We walked because it rained.", QUALIFIER),
+        ("It rained, and we walked.", "We walked although it rained.", QUALIFIER),
+        ("We left, the food was bad.", "We left because the food was bad.", QUALIFIER),
         ("Although it rained, we walked.", "It rained, but we walked.", None),
         ("The food was bad, so we left.", "We left because the food was bad.", None),
+        ("If it fails, it floods, and we run.", "It floods if it fails. We run.", QUALIFIER),
+        ("If it fails, it floods and we run.", "It floods if it fails, and we run.", QUALIFIER),
+        ("If it fails, it floods, but we are insured.", "It floods if it fails. But we are insured.", None),
+        ("If you go, buy bread and milk.", "Buy bread and milk if you go.", None),
+        ("I just told him about it.", "I only told him about it.", QUALIFIER),
+        ("It costs just a dollar.", "It costs only a dollar.", None),
+        ("Even the interns were paid.", "The interns were paid.", QUALIFIER),
+        ("Best. Idea. Ever.", "Best idea ever?", "made a statement a question"),
+        ("So why did he leave.", "Why did he leave?", None),
         ("We left the next morning.", "The following morning saw us depart.", None),
         ("Some people (i.e., minors) pay less.", "Certain persons, namely children, get a discount.", None),
         ('I mentioned some "fan mail" recently.', "Lately I brought up fan letters.", None),

@@ -16,6 +16,7 @@ from ..languages.english.word_classes import (
     words_of,
 )
 from .masks import TAG
+from .qualifiers import changes_qualifier
 from .wording import shared_style, subject_words
 
 COPIED = "kept the style"
@@ -39,31 +40,11 @@ _SAME_PERSON = regex.compile(r"\b(?:s?he|(?:his|her)(?= \p{L}))\b")
 _TIME_OF_DAY = regex.compile(r"\b(?:to|over|mid)?(morning|afternoon|evening|night|noon)(?:s|ly|time)?\b")
 _WHICH_DAY = regex.compile(r"\b(same|next|last) (?:day|morning|evening|night|week|month|year)\b")
 _NEGATION = regex.compile(r"\b(?:not|no|never|cannot|nothing|nobody|none|nowhere|neither)\b|n't\b", regex.IGNORECASE)
-# A rewrite may swap the words of one kind for each other, but the kind may neither come nor go. The checker is slow to
-# notice so small a word.
-_QUALIFIERS = [
-    regex.compile(rf"(?i)\b(?:{kind})\b")
-    for kind in (
-        "maybe|perhaps|possibly|might|may|could",
-        "probably|likely|prob(?:s|ly)?|prolly",
-        r"seem\w*|appear\w*|apparently|looks? like",
-        "if|unless|whether|provided|as long as",
-        "must|ha(?:ve|s|d|ving) to|need(?:s|ed)? to|got to|should|ought",
-        "almost|nearly|practically|pretty much",
-        "or|nor",
-        "most|mostly",
-        "without",
-    )
-]
-# A plain link between two clauses, and every word that can stand for it. Where one text has the first, the other needs
-# one of the second.
-_LINKS = [
-    (regex.compile(rf"(?i)\b(?:{plain})\b"), regex.compile(rf"(?i)\b(?:{plain}|{others})\b"))
-    for plain, others in (
-        ("because", "since|as|so|due|therefore|thus|hence|why|reason|owing|cause|thanks to|given"),
-        ("although|despite|whereas", "though|but|yet|however|still|while|nevertheless|nonetheless|even|spite"),
-    )
-]
+# What shows a question whose mark the author left out
+_ASKING = regex.compile(
+    r"(?i)(?:^|[.,?;:] |\b(?:and|but|so|or) )"
+    r"(?:wh\w+|how|am|is|are|was|were|do|does|did|ha(?:ve|s)|can|could|would|will|shall|should|any\w*|right)\b"
+)
 _GLUED_TAG = regex.compile(r"\]\w|\w\[")
 # How a model talks when it answers a text in place of rewording it: "Sure, here is", "the author says"
 _REPLY = regex.compile(
@@ -183,13 +164,6 @@ def _changes_negation(source: str, candidate: str) -> bool:
     return negations(candidate) != negations(source)
 
 
-def _changes_qualifier(source: str, candidate: str) -> bool:
-    for one, other in ((source, candidate), (candidate, source)):
-        if any(plain.search(one) and not any_form.search(other) for plain, any_form in _LINKS):
-            return True
-    return any(bool(kind.search(source)) != bool(kind.search(candidate)) for kind in _QUALIFIERS)
-
-
 def _repeats_itself(source: str, candidate: str) -> bool:
     """A small model that has lost its place says a term or a tag again."""
     before, after = (Counter([*subject_words(text), *TAG.findall(text)]) for text in (source, candidate))
@@ -206,6 +180,10 @@ def _answers(source: str, candidate: str) -> bool:
     return any(match[0].lower() not in source.lower() for match in _REPLY.finditer(candidate))
 
 
+def _invents_question(source: str, candidate: str) -> bool:
+    return candidate.count("?") > source.count("?") and not _ASKING.search(source)
+
+
 def _changes_length(source: str, candidate: str) -> bool:
     before, after = len(source.split()), len(candidate.split())
     return after == 0 or after < _SHORTEST * before - _SLACK_BELOW or after > _LONGEST * before + _SLACK_ABOVE
@@ -220,11 +198,12 @@ _CHECKS: list[tuple[str, Callable[[str, str], bool]]] = [
     ("changed a number", _changes_number),
     ("changed a time", _changes_time),
     ("answered the text", _answers),
+    ("made a statement a question", _invents_question),
     ("changed who is speaking", _changes_speaker),
     ("changed a negation", _changes_negation),
     ("invented an entity", _invents_entity),
     ("was too short or too long", _changes_length),
-    ("changed a hedge, condition or cause", _changes_qualifier),
+    ("changed a hedge, condition or cause", changes_qualifier),
     ("said something twice", _repeats_itself),
     ("lost a bracket", _breaks_brackets),
     (COPIED, _copies),

@@ -10,6 +10,7 @@ from .edit_risk import shipped_edit_risk
 from .fitting import fit
 from .pieces import Piece, sentences_of
 from .salvage import with_fewer_edits
+from .wording import gains
 
 REPEATED = "repeated an earlier wording"
 _LEAST_SAFETY = 0.6  # of what is left of a failed candidate, for it to be worth the checker's time
@@ -17,6 +18,7 @@ _SUBORDINATOR = r"(?:when(?:ever)?|if|(?:al)?though|because|while|unless|after|b
 _OPENS_CLAUSE = regex.compile(rf"(?i){_SUBORDINATOR}")
 # A clause that opens a statement and is then cut off: "I am glad that when he came."
 _LONE_CLAUSE = regex.compile(rf"(?i)(?:^|[.?] |\bthat |\bbut ){_SUBORDINATOR}[^,.?]*\. ")
+_SENTENCE_AFTER_ABBREVIATION = regex.compile(r"\b(?:e\.g|i\.e|vs|cf)\. \p{Lu}")  # "for work, e.g. This is"
 
 
 class Pool:
@@ -62,7 +64,7 @@ def fault_in_place(piece: Piece, source: str, candidate: str) -> str | None:
 
 def _cuts_up_a_clause(piece: Piece, source: str, candidate: str) -> bool:
     """Its words are all there, so the checker is content, but a clause no longer hangs on the rest of its sentence."""
-    if len(_LONE_CLAUSE.findall(candidate + " ")) > len(_LONE_CLAUSE.findall(source + " ")):
+    if any(gains(sign, source + " ", candidate + " ") for sign in (_LONE_CLAUSE, _SENTENCE_AFTER_ABBREVIATION)):
         return True
     if piece.opens_sentence and piece.closes_sentence:
         return False

@@ -17,16 +17,24 @@ _WORD = regex.compile(r"(?<![\w\[/@#.'-])\p{L}+(?:['-]\p{L}+)*(?![\w\]/@]|\.\w)"
 _SHOUTED_RUN = regex.compile(r"(?<![\w\[])\p{Lu}[\p{Lu}']*(?:[ ,]+\p{Lu}[\p{Lu}']*(?![\w\]]))+")
 # The "ooo" of "sooo"
 _STRETCH = regex.compile(r"(\p{L})\1{2,}", regex.IGNORECASE)
-# Laughs and hesitations ("lol", "hahaha", "umm"), emoticons (":-)", "<3"), and emoji
+# "umm", with its comma
+_HESITATION = regex.compile(r"(?i)(?<![\w/@#-]|\d )(?:um+|uh+|hm{2,})(?![\w/@-]),?")
+_FEELING = r"[😀-🙏🤐-🤗🤞-🤪🤬-🤯🥰-🥺🫠-🫨💀💓-💞💯🔥✨🎉👀👏💪🖤🤍🧡❤☺☹♥]"
+_PICTURE = r"(?![👍👎✅❌⭐])\p{Emoji_Presentation}"  # Those five give a verdict.
+# Laughs ("lol", "hahaha"), emoticons (":-)", "<3") and emoji. A picture of a thing stays where it may stand for a word.
 _NOISE = regex.compile(
-    r"""(?<![\w/@#-]|\d[ ]) (?: l+o+l+z? | lmf?ao+ | rofl | omf?g+ | a?(?:ha){2,}h? | (?:he){2,}h? | heh
-                       | um+ | uh+ | hm{2,} )
-        (?![\w/@-]) ,?
-      | (?<![^\s.!?]) (?: [:;=][-']?[()DPp]+ | (?-i:[xX]D+) | <3+ | \^_*\^ | -_+- ) (?=[\s.!?]|$)
-      | (?![👍👎✅❌⭐]) [\p{Emoji_Presentation}\p{Emoji_Modifier}❤☺☹♥]  # Those five give a verdict.
+    rf"""(?: (?: (?<![\w/@\#-]|\d[ ]) (?: l+o+l+z? | lmf?ao+ | rofl | omf?g+ | a?(?:ha){{2,}}h? | (?:he){{2,}}h? | heh )
+                 (?![\w/@-])
+               | (?<![^\s.!?]) (?: [:;=][-']?[()DPp]+ | (?-i:[xX]D+) | <3+ | \^_*\^ | -_+- ) (?=[\s.!?]|$)
+               | {_FEELING} | \p{{Emoji_Modifier}}
+               | (?<![\w\]][ ]?) {_PICTURE}
+             ) [ ]? )+ ,?
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
+# No clause ends in one of these words.
+_LEADS_ON = regex.compile(r"(?i)\b(?:an?|the|my|your|our|of|and|but|or|so|because|like|I|we|they) ?$")
+_REACH = 10  # characters, enough for the longest of them
 _PUNCTUATION = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
@@ -119,7 +127,7 @@ def normalise(text: str, *, opens_sentence: bool = True) -> str:
     """Return one line of prose in a standard form. Tags such as [NAME_1] pass through."""
     text = regex.sub(r"&(?:amp|quot|apos|nbsp|#39);", lambda match: html.unescape(match[0]), text)
     text = regex.sub(r"(?i)(?<=\b(?:I|we) )(?:[❤♥]+|<3+)(?= \S)", "love", text)
-    text = _tidy(_NOISE.sub("", text)) or text  # A line that is only a laugh or an emoji is the whole message.
+    text = _tidy(_NOISE.sub(_pause_for, _HESITATION.sub("", text))) or text  # A lone laugh is the whole message.
     text = _INNER_FILLER.sub("", _OPENING_FILLER.sub(lambda match: match[1].upper(), text))
     if not regex.search(r"(?<!\w)'\w", text):  # or the mark may close a quotation
         text = regex.sub(r"(?<=\p{Ll}{2}in)'(?!\w)", "g", text)
@@ -137,6 +145,13 @@ def _tidy(text: str) -> str:
     for pattern, replacement in _PUNCTUATION:
         text = pattern.sub(replacement, text)
     return text.strip()
+
+
+def _pause_for(noise: regex.Match[str]) -> str:
+    """In chat, a laugh between two words is often all that parts their clauses."""
+    before, after = noise.string[max(0, noise.start() - _REACH) : noise.start()], noise.string[noise.end() :][:2]
+    is_between_words = regex.search(r"[\w\]] ?$", before) and regex.match(r" ?[\w\[]", after)
+    return ", " if is_between_words and not _LEADS_ON.search(before) else " "
 
 
 def _expand_question(match: regex.Match[str]) -> str:

@@ -61,3 +61,7 @@ def copied_share(source: str, candidate: str) -> float:
     before, after = (words_of(TAG.sub("", text)) for text in (source, candidate))
     in_source, in_candidate = ({*words, *pairwise(words)} for words in (before, after))
     return len(in_source & in_candidate) / max(len(in_source), 1)
+
+
+def gains(pattern: regex.Pattern[str], before: str, after: str) -> bool:
+    return len(pattern.findall(after)) > len(pattern.findall(before))
