@@ -81,6 +81,19 @@ def test_a_self_description_of_a_few_words(guard, text, expected):
     assert guard.minimize(text, "public").text == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Is Leocadia Mbeki Catholic?", ["Leocadia Mbeki"]),
+        ("was elton john gay", ["elton john"]),
+        ("Who is Leocadia Mbeki French?", ["Leocadia Mbeki French"]),
+        ("She gave him an F. Draft a complaint.", []),
+    ],
+)
+def test_what_is_asked_of_a_person_and_a_grade_are_no_part_of_a_name(guard, text, names):
+    assert [text[span.start : span.end] for span in guard.detect(text) if span.type == "NAME"] == names
+
+
 def test_json_stays_valid(guard):
     text = json.dumps({"to": "Zoë Lindgren", "body": "Hi,\nask Tomás Vela <tv@example.org>\n", "n": 2})
     assert json.loads(guard.minimize(text).text) == {

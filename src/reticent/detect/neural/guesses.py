@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...languages.english.cues import FILLERS
+from ...languages.english.groups import GROUP_NAMES
 from ...languages.english.names import is_given_name, is_ordinary_word
 from ...text.patterns import lazy_re
 from ...text.spans import Span
@@ -30,6 +31,10 @@ _FILE_NAME = lazy_re(
 _MONEY_VERB = lazy_re(r"(?i)(?:owe[sd]?|earn(?:s|ed|ing)?|mak(?:es?|ing)|made|spen[dt]s?|pays?|paid) (?=[$€£₹¥₦\d])")
 _UNSPACED_SENTENCE = lazy_re(r"[\u3040-\u30ff\u4e00-\u9fff]{7,}")  # Chinese or Japanese, and too long for a name
 _BETWEEN_TWO_PEOPLE = lazy_re(r"(?<=\w),? (?:and|or|und|et) (?=\w\w)")
+# "Is Ada King gay?" asks something of her, so the name cannot reach to the question's end.
+_OPENS_A_QUESTION, _ENDS_A_QUESTION = lazy_re(r"(?i)(?:\A|[.?!] |\n)(?:is|was) \Z"), lazy_re(r" ?\?|\s*\Z")
+_AFTER_AN_ARTICLE = lazy_re(r"\ban? \Z")
+_OPENING_REACH = 6  # characters
 _INDEXED = lazy_re(r"[a-z]+\[")  # "ek[3]"
 _SMALL_NUMBERS = lazy_re(r"\d{1,3}(?: \d{1,3})?")  # "14", "14 30"
 
@@ -44,7 +49,7 @@ _SURE_OF_LONE_POSTCODE = 0.45  # for a bare number as an ADDRESS
 
 
 def tidied(text: str, spans: list[Span]) -> list[Span]:
-    kept = (span for span in _without_stray_guesses(text, spans) if not _is_no_name(text, span))
+    kept = (_without_predicate(text, one) for one in _without_stray_guesses(text, spans) if not _is_no_name(text, one))
     return [_widened(text, part) for span in kept for part in _one_person_each(text, span)]
 
 
@@ -55,7 +60,19 @@ def _is_no_name(text: str, span: Span) -> bool:
     least = _SURE_OF_A_FIRST_WORD if opens_a_sentence else _SURE_OF_A_CAPITALISED_WORD
     if span.score < least and _is_everyday_word(text[span.start : span.end].lower()):
         return True
+    if span.end - span.start == 1 and _AFTER_AN_ARTICLE.search(text, max(0, span.start - _OPENING_REACH), span.start):
+        return span.score < _SURE  # "She gave him an F."
     return bool(_INDEXED.match(text, span.start, span.end + 1))
+
+
+def _without_predicate(text: str, span: Span) -> Span:
+    if span.type != "NAME" or not _ENDS_A_QUESTION.match(text, span.end):
+        return span
+    name, _, last = text[span.start : span.end].rpartition(" ")
+    is_asked = _OPENS_A_QUESTION.search(text, max(0, span.start - _OPENING_REACH), span.start)
+    if is_asked and name and (last.lower() in GROUP_NAMES or (last.islower() and is_ordinary_word(last))):
+        return Span(span.start, span.start + len(name), span.type, span.score)
+    return span
 
 
 def _one_person_each(text: str, span: Span) -> Iterator[Span]:
