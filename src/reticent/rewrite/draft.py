@@ -93,4 +93,4 @@ class Draft:
             if self.results[at].text == piece.text:
                 yield f"Piece {self.fallback_cause(at)}, and is exactly as you wrote it."
             else:
-                yield f"Piece {self.fallback_cause(at)}. Only its case, punctuation and spelling were changed."
+                yield f"Piece {self.fallback_cause(at)}. Only its case, punctuation, spelling and fillers were changed."

@@ -217,7 +217,9 @@ class Rewriter:
             changed = any(before != after for before, after in pairs)
             if self._strict and not changed:
                 raise ReticentError("the rules found nothing to change, so the text would be in your own words")
-            what = "Only case, punctuation and spelling were changed" if changed else "The rules changed nothing"
+            what = (
+                "Only case, punctuation, spelling and fillers were changed" if changed else "The rules changed nothing"
+            )
             about_pieces = [f"{what}: the text is still in your own words."]
         text = layout[0] + "".join(after + gap for (_, after), gap in zip(pairs, layout[1:], strict=True))
         entailments = tuple(draft.results[at].entailment for at in range(len(pairs)))
