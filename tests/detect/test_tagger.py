@@ -94,6 +94,19 @@ def test_what_is_asked_of_a_person_and_a_grade_are_no_part_of_a_name(guard, text
     assert [text[span.start : span.end] for span in guard.detect(text) if span.type == "NAME"] == names
 
 
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("I'm non-binary and my desk wobbles.", ["ORIENTATION"]),
+        ("I’m a Seventh-day Adventist.", ["BELIEF"]),
+        ("I'm a registered Republican.", ["BELIEF"]),
+        ("My name is Christian.", ["NAME"]),
+    ],
+)
+def test_a_faith_or_an_identity_is_taken_for_no_firm_or_sex(guard, text, kinds):
+    assert [span.type for span in guard.detect(text)] == kinds
+
+
 def test_json_stays_valid(guard):
     text = json.dumps({"to": "Zoë Lindgren", "body": "Hi,\nask Tomás Vela <tv@example.org>\n", "n": 2})
     assert json.loads(guard.minimize(text).text) == {

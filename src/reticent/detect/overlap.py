@@ -16,6 +16,7 @@ _FREE = re.compile(rb"\x00+")
 _GUESSES = (Rank.TAGGER, Rank.TRAIT, Rank.DETAIL)
 # What may stand between two guessed pieces of one value. Pieces of other types must touch.
 _BETWEEN = {"NAME": re.compile(r"[ '-]?"), "ADDRESS": re.compile(r",? ?"), "DOB": re.compile(r",? ?")}
+_BETWEEN |= dict.fromkeys(("BELIEF", "ORIENTATION"), re.compile(" ?"))
 _TOUCHING = lazy_re("")
 # Punctuation that belongs to a value at its start or its end: "+1 415", "$40,000", "hunter2!", "HIV+".
 _LEADING = {"PHONE": "+(", "HANDLE": "@_", "FINANCE": "$€£₹¥₦", "SECRET": "!#$%*@^_"}

@@ -10,6 +10,7 @@ from . import (
     commands,
     dates,
     harmless,
+    identities,
     national,
     network,
     numbers,
@@ -28,8 +29,8 @@ from .scan import Scan
 
 # Of two findings with the same rank and length, that of the earlier rule wins.
 _MODULES = (
-    secrets, passwords, commands, recovery, network, cards, numbers, phones, references, national, dates, addresses,
-    people, harmless,
+    secrets, passwords, commands, recovery, network, cards, numbers, phones, references, national, identities, dates,
+    addresses, people, harmless,
 )  # fmt: skip
 RULES: tuple[Rule, ...] = tuple(rule for module in _MODULES for rule in module.RULES)
 
