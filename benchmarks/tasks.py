@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -22,8 +23,10 @@ from reticent.policy.decide import Decision
 from reticent.policy.task import TaskPolicy
 from reticent.settings import Settings
 from training import task_policy
+from training.markup import render
 from training.tagger.example import Row, read_rows
-from training.tagger.lexicon import HELD_OUT
+from training.tagger.lexicon import HELD_OUT, lines
+from training.tagger.values import Values
 
 
 def fresh_guard(folder: str) -> Guard:
@@ -79,6 +82,17 @@ def namesakes(folder: Path, guard: Guard) -> None:
         kind, before, name, after = re.split(r"[\t{}]", line)
         stays[kind].append(name in guard.minimize(before + name + after, "assistant").text)
     print(*(f"{kind} names that stay {sum(found) / len(found):.3f};" for kind, found in stays.items()))
+
+
+def prompts(folder: Path, guard: Guard) -> None:
+    """Under `assistant`: the sensitive details of whole prompts."""
+    rng, stays = random.Random(0), dict[bool, list[bool]]({True: [], False: []})
+    for line in lines(HELD_OUT / "prompts.txt"):
+        prompt = render(line, Values(rng).fill, rng)
+        sent = guard.minimize(prompt.text, "assistant").text
+        for mark in prompt.marks:
+            stays[bool(mark.needed)].append(prompt.text[mark.start : mark.end] in sent)
+    print(f"needed details kept {mean(stays[True]):.3f}, unneeded ones hidden {1 - mean(stays[False]):.3f}")
 
 
 def _outcome(text: str, name: Row, decisions: list[Decision]) -> str:
@@ -144,7 +158,9 @@ def teaching(folder: Path, _: Guard) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (directives, public_figures, namesakes, speed, teaching, algorithms)}
+    parts = {
+        part.__name__: part for part in (directives, public_figures, namesakes, prompts, speed, teaching, algorithms)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -1,4 +1,4 @@
-"""Train the shipped task policy: python -m training.task_policy DATA_FOLDER
+"""Train the shipped task and turn policies: python -m training.task_policy DATA_FOLDER
 
 It learns on the spans that the detector really finds, so train the tagger first.
 """
@@ -21,7 +21,7 @@ from reticent.models.model_file import Arrays, write_model
 from reticent.policy.learning.config import Config
 from reticent.policy.learning.tasks import Episode, train_for_tasks
 from reticent.policy.requests import question_of
-from reticent.policy.task import KIND
+from reticent.policy.task import KIND, TASKS_FILE, TURNS_FILE
 from reticent.policy.task_state import read_task, states
 from reticent.text.spans import DIRECT_IDENTIFIERS, SENSITIVE, TYPES, Span
 from training.markup import TEXTS, Mark, Marked, each_question, read_templates, render
@@ -58,6 +58,7 @@ _USES = 10  # of each of our own chores and short turns, in new wordings
 FREQUENCIES = {
     "capid": 1.6, "cirl": 4, "posts": 1.5, "main questions": 0.8, "further questions": 0.7, "profiles": 0.6,
     "signed": 0.4, "asked within": 0.25, "turns": 2, "in passing": 0.8, "short turns": 1.2, "impersonal": 0.3,
+    "prompts": 2,
 }  # fmt: skip
 
 
@@ -161,6 +162,13 @@ def _short_turns(values: Values) -> Iterator[Case]:
         yield case._replace(task=question_of(case.text))
 
 
+def _whole_prompts(values: Values) -> Iterator[Case]:
+    """As `assistant` meets them: the request has to be found in the text, and only sensitive details are weighed."""
+    for line in (line for path in sorted(TEXTS.glob("policy/prompts-*.txt")) for line in lines(path)):
+        case = detected(render(line, values.fill, values.rng))
+        yield case._replace(task=question_of(case.text)).with_only(_SEEN_BY_DEFAULT)
+
+
 def training_cases(data: Path, rng: random.Random) -> dict[str, list[Case]]:
     """By the names in FREQUENCIES."""
     values = Values(rng)
@@ -192,6 +200,7 @@ def training_cases(data: Path, rng: random.Random) -> dict[str, list[Case]]:
         "impersonal": [
             _with_contact_details(one.asking(rng.choice(requests)), values) for one in rng.sample(posts, 300)
         ],
+        "prompts": list(_whole_prompts(values)),
     }
 
 
@@ -207,9 +216,11 @@ def episodes_of(case: Case, frequency: float) -> Iterator[Episode]:
         yield Episode(np.where(is_direct[:, None], state.blind[labelled], state.rows[labelled]), needed, frequency / 2)
 
 
-def training_set(data: Path) -> tuple[list[Episode], np.ndarray]:
+def training_set(data: Path, with_prompts: bool = False) -> tuple[list[Episode], np.ndarray]:
     """The episodes, and the vectors of their tasks."""
     sources = training_cases(data, random.Random(0))
+    if not with_prompts:
+        del sources["prompts"]
     cases = [(case, FREQUENCIES[source]) for source, listed in sources.items() for case in listed]
     episodes, tasks = [], {}
     for case, frequency in sorted(cases, key=lambda pair: pair[0].task):  # so that each task is read once
@@ -238,6 +249,7 @@ def averaged(networks: list[Arrays]) -> Arrays:
 
 if __name__ == "__main__":
     description = {"algorithm": CONFIG.algorithm, "activation": CONFIG.activation}
-    examples = training_set(Path(sys.argv[1]))
-    networks = [fit(*examples, replace(CONFIG, seed=seed)) for seed in range(SEEDS)]
-    write_model(WEIGHTS / "tasks.safetensors", KIND, description, averaged(networks))
+    for file in (TASKS_FILE, TURNS_FILE):
+        examples = training_set(Path(sys.argv[1]), with_prompts=file == TURNS_FILE)
+        networks = [fit(*examples, replace(CONFIG, seed=seed)) for seed in range(SEEDS)]
+        write_model(WEIGHTS / file, KIND, description, averaged(networks))

@@ -14,7 +14,7 @@ from .mistyped import with_people_as_names
 from .personal import Change, Lesson, PersonalPolicy
 from .public import Standing, general_topics, standings
 from .requests import question_of, subjects
-from .task import shipped_task_policy
+from .task import shipped_task_policy, shipped_turn_policy
 from .task_state import stretches
 
 _SUBJECT = 0.95  # the probability for what is nobody's detail
@@ -63,7 +63,7 @@ def _needs_of_turn(
         return dict.fromkeys(asked, 0.0)
     # A long document may hold thousands of names, and only those near an asked span bear on it.
     near = [span for stretch in stretches(spans) if not asked.isdisjoint(stretch) for span in stretch]
-    needs = shipped_task_policy().probabilities(text, near, question, field)
+    needs = shipped_turn_policy().probabilities(text, near, question, field)
     return {span: need for span, need in zip(near, needs, strict=True) if span in asked}
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..languages.english.requests import ABOUT_SOMEBODY, LEAD_INS, REQUEST_OPENINGS, SURE_OPENINGS
+from ..languages.english.requests import ABOUT_SOMEBODY, GOAL_OPENINGS, LEAD_INS, REQUEST_OPENINGS, SURE_OPENINGS
 from ..text.patterns import lazy_re
 from ..text.phrases import fold
 from ..text.plain import plain
@@ -19,6 +19,7 @@ _SENTENCE_REACH = 160  # characters on each side of a span
 _ASKING = lazy_re(rf"(?i)\W{{0,9}}(?:(?:{'|'.join(LEAD_INS)}),? ){{0,4}}(?:{'|'.join(REQUEST_OPENINGS)})\b")
 _SURELY_ASKING = lazy_re(rf"(?i)\W{{0,9}}(?:{'|'.join(SURE_OPENINGS)})\b")
 _CLAUSE_END = lazy_re(r"[,;:] | - |(?= so | but )")
+_GOAL = lazy_re(rf"(?i)\b(?:{'|'.join(GOAL_OPENINGS)}) .*")
 _SOMEBODY = lazy_re(rf"(?i)\b(?:{'|'.join(ABOUT_SOMEBODY)})\b")
 # What makes the place or firm after it somebody's own: "I live in ", "our old bank, "
 _OWN = lazy_re(
@@ -31,6 +32,7 @@ _GENERAL_TOPICS = frozenset({*SELF_DESCRIPTIONS, "AGE", "SEX", "DATE"})
 # In a long text, the question is looked for in so many characters at its end, and in its first sentence.
 _ENDING, _LONGEST_FIRST_SENTENCE = 4000, 300
 _MOST_REQUESTS = 3
+_LONGEST_VAGUE_QUESTION = 8  # words
 
 
 def _request_in(sentence: str) -> str | None:
@@ -42,7 +44,7 @@ def _request_in(sentence: str) -> str | None:
 
 
 def question_of(text: str) -> str:
-    """The clauses that ask for something, or failing those the last sentence."""
+    """The clauses that ask for something, or failing those the last sentence. A short one comes with its goal."""
     return _question(text[:_LONGEST_FIRST_SENTENCE] if len(text) > _ENDING else "", text[-_ENDING:])
 
 
@@ -50,7 +52,11 @@ def question_of(text: str) -> str:
 def _question(opening: str, ending: str) -> str:
     sentences = [sentence for sentence in _sentences(ending) if any(map(str.isalnum, sentence))]
     requests = [request for sentence in _sentences(opening)[:1] + sentences if (request := _request_in(sentence))]
-    return " ".join(requests[-_MOST_REQUESTS:] or sentences[-1:])
+    question = " ".join(requests[-_MOST_REQUESTS:] or sentences[-1:])
+    if len(question.split()) > _LONGEST_VAGUE_QUESTION:
+        return question
+    goals = [goal[0] for sentence in sentences if (goal := _GOAL.search(sentence.removesuffix(question)))]
+    return question if not goals or goals[-1] in question else f"{goals[-1].strip()} {question}"
 
 
 def _sentences(text: str) -> list[str]:

@@ -16,6 +16,7 @@ from .layers import Floats, encode, linear, sigmoid
 from .task_state import Task, read_task, states
 
 KIND = "task policy"
+TASKS_FILE, TURNS_FILE = "tasks.safetensors", "turns.safetensors"
 # How close the nearest training task must be for the policy to be trusted at all, and to be trusted in full.
 _UNFAMILIAR, _FAMILIAR = 0.38, 0.50
 _CAUTION = 0.6  # in log-odds: sharing a direct identifier wrongly costs more than sharing another detail
@@ -55,6 +56,15 @@ class TaskPolicy:
 
 
 @cache
-def shipped_task_policy() -> TaskPolicy:
-    description, weights = read_model(WEIGHTS / "tasks.safetensors", KIND)
+def _shipped(file: str) -> TaskPolicy:
+    description, weights = read_model(WEIGHTS / file, KIND)
     return TaskPolicy(description["activation"], {name: array.astype(np.float32) for name, array in weights.items()})
+
+
+def shipped_task_policy() -> TaskPolicy:
+    return _shipped(TASKS_FILE)
+
+
+def shipped_turn_policy() -> TaskPolicy:
+    """For a request in the user's own turn. It has also learnt from short prompts, which would mislead it on posts."""
+    return _shipped(TURNS_FILE)

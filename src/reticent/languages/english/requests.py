@@ -13,6 +13,11 @@ REQUEST_OPENINGS = (
 SURE_OPENINGS = (*"what whats which who how why explain define compare".split(), "tell me about")
 # What may come before that: "ok so, please tell me ...".
 LEAD_INS = tuple("so and but also now ok hey hi please pls".split())
+# How people state a goal, which gives a question such as "Any tips?" its subject.
+GOAL_OPENINGS = (
+    *(f"{verb} to" for verb in "want need like love trying hoping hope planning plan have got looking about".split()),
+    "wanna", "gotta", "thinking of", "thinking about",
+)  # fmt: skip
 # With one of these, a request is about somebody, and no general question.
 ABOUT_SOMEBODY = (
     *"""i im ive my myself we our he his him she her they their patient pt client employee colleague coworker boss
