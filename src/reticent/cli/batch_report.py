@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ..files.records.summary import Summary
 
 _SHOWN_PROBLEMS = 50
+# Seconds until the first estimate. Rewritten pieces finish in bursts, and the time to the first burst says little.
+_FIRST_ESTIMATE, _FIRST_ESTIMATE_OF_REWRITING = 5, 30
 
 
 class Progress:
@@ -21,6 +23,7 @@ class Progress:
 
     def __init__(self, rewriting: bool, quiet: bool) -> None:
         self._advice = "; for a quicker rewrite, stop and choose a lower --effort" * rewriting
+        self._first_estimate = _FIRST_ESTIMATE_OF_REWRITING if rewriting else _FIRST_ESTIMATE
         self._quiet, self._lock = quiet, threading.Lock()
         self._bar: Any = None
 
@@ -32,7 +35,7 @@ class Progress:
             print(f"reticent: going on from {done / total:.0%}, where an earlier run stopped", file=sys.stderr)
         self._first, self._total, self._done = done, total, float(done)
         self._began = time.monotonic()
-        self._next_line = self._began + 5
+        self._next_line = self._began + self._first_estimate
         if sys.stderr.isatty() and not self._quiet:
             layout = "{percentage:3.0f}%|{bar}| {elapsed} spent, {remaining} left"
             self._bar = tqdm(total=total, initial=done, bar_format=layout, leave=False, smoothing=0.05)
