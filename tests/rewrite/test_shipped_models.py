@@ -11,8 +11,8 @@ from reticent.rewrite.draft import Order
 from reticent.rewrite.engines import DEFAULT_MODEL, load_local_engine
 from reticent.rewrite.engines.base import generate_all
 from reticent.rewrite.networks.bart import DECODER, find_bart
-from reticent.rewrite.prompt import BARE_VOICE
-from reticent.rewrite.search import LEAST_SURENESS, make_request
+from reticent.rewrite.prompt import BARE_VOICE, CHAT_VOICE
+from reticent.rewrite.search import least_sureness, make_request
 
 pytestmark = pytest.mark.slow
 
@@ -53,7 +53,7 @@ def asking(source, **options):
     ],
 )
 def test_the_checker_passes_only_the_same_claims(checker, source, candidate, is_same):
-    assert (checker.sureness(source, candidate) >= LEAST_SURENESS) == is_same
+    assert (checker.sureness(source, candidate) >= least_sureness(CHAT_VOICE)) == is_same
 
 
 def test_the_engine_writes_what_the_adapter_finds_likeliest_in_transformers(engine):

@@ -18,7 +18,7 @@ from reticent.stamp.pipeline import author_stage, grpo_stage, sft_stage
 from training.rewriter.authors import read_authors
 from training.rewriter.table import write_lessons
 
-CONFIG = PRESETS["laptop"].changed(["sft.epochs=1"])
+CONFIG = PRESETS["laptop"].changed(["sft.epochs=1", "grpo.sample=2160", "grpo.steps=360"])
 # A folder of pairs, and its learning rate. Free rewrites teach the most, and the close ones then teach restraint.
 LESSONS = {"pairs": 8e-4, "close": 8e-4, "long": 6e-4, "mixed": 6e-4}
 _CONFIG_FILE, _WEIGHTS_FILE = "adapter_config.json", "adapter_model.safetensors"

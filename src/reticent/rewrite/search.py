@@ -18,10 +18,9 @@ from .pool import REPEATED, Pool
 from .rewards import Reward
 from .rules import normalise
 
-LEAST_SURENESS = 0.7
 # The checker is less sure of any free rewording, such as a chat model writes. BART edits lightly, so it can meet a
 # higher bar, and needs one: its slips are light edits too.
-LEAST_SURENESS_OF_BART = 0.87
+_LEAST_SURENESS_OF_CHAT, _LEAST_SURENESS_OF_BART = 0.7, 0.87
 UNFINISHED, UNSURE = "did not finish", "may have changed the meaning"
 # Pressure steers sampling away from the source's style, or below 0 toward its terms; see engines/steering.py.
 _PRESSURE_STEP, _MOST_PRESSURE = 2.25, 9.0
@@ -40,7 +39,7 @@ class Effort:
 EFFORTS = {
     "rules": Effort(draws=0, tries=0),
     "quick": Effort(draws=1, tries=4),
-    "balanced": Effort(draws=4, tries=12),
+    "balanced": Effort(draws=4, tries=16),
     "thorough": Effort(draws=12, tries=20),
 }
 
@@ -66,7 +65,6 @@ class Search:
         """A dialogue with an engine, which ends in the piece's result. `is_rejected` rules out unwanted wordings."""
         source, neighbour = by_rules(piece), normalise(piece.neighbour)
         habits = self.reward.own.habits if self.reward.own else frozenset()
-        least_sureness = LEAST_SURENESS if self.voice.is_chat else LEAST_SURENESS_OF_BART
         pool, reward, pressure = Pool(piece, source, is_rejected), cache(partial(self.reward, source)), 0.0
         for attempt in range(self.effort.tries):
             answer = yield make_request(
@@ -79,12 +77,16 @@ class Search:
                 # The checker costs more than a draw, so it sees the best first, and stops at one that passes.
                 while pool.waiting:
                     text = max(pool.waiting, key=reward)
-                    if (sureness := self.checker.sureness(source, text)) >= least_sureness:
+                    if (sureness := self.checker.sureness(source, text)) >= least_sureness(self.voice):
                         return PieceResult(text, sureness, pool.faults)
                     fault = UNSURE
                     pool.reject(text, UNSURE)
             pressure = next_pressure(pressure, fault)
         return PieceResult(source, None, pool.faults)
+
+
+def least_sureness(voice: Voice) -> float:
+    return _LEAST_SURENESS_OF_CHAT if voice.is_chat else _LEAST_SURENESS_OF_BART
 
 
 def next_pressure(pressure: float, fault: str | None) -> float:

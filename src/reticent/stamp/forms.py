@@ -23,7 +23,7 @@ from ..rewrite.pieces import Piece, cut
 from ..rewrite.pool import fault_in_place
 from ..rewrite.prompt import BARE_VOICE, CHAT_VOICE
 from ..rewrite.rules import normalise
-from ..rewrite.search import LEAST_SURENESS, UNSURE, make_request, next_pressure
+from ..rewrite.search import UNSURE, least_sureness, make_request, next_pressure
 from ..rewrite.style.encoders import load_encoder
 from ..rewrite.style.memory import StyleMemory, Vectors
 from ..settings import Settings
@@ -146,11 +146,11 @@ class Form:
             return fit(answer, exercise.text, exercise.piece)
         return passage_prompt.extract(answer, exercise.text, reasoning=reasoning)
 
-    def fault(self, exercise: Exercise, rewrite: str, *, may_copy: bool = False) -> str | None:
-        """Why `reticent rewrite` would reject it from any model."""
+    def fault(self, exercise: Exercise, rewrite: str, voice: Voice, *, may_copy: bool = False) -> str | None:
+        """Why `reticent rewrite` would reject it from a model with this voice."""
         fault = self.plain_fault(exercise.piece, exercise.text, rewrite)
         if fault is None or (fault == COPIED and may_copy):
-            return UNSURE if self.sureness(exercise.text, rewrite) < LEAST_SURENESS else fault
+            return UNSURE if self.sureness(exercise.text, rewrite) < least_sureness(voice) else fault
         return fault
 
     def card(self, memory: StyleMemory | None) -> Card:

@@ -87,7 +87,8 @@ class Scorer:
         for at, (exercise, rewrite) in enumerate(zip(exercises, rewrites, strict=True)):
             fault = None
             if self._checks:
-                fault = form.fault(exercise, rewrite, may_copy=not self._config.no_copy) if finished[at] else UNFINISHED
+                may_copy = not self._config.no_copy
+                fault = form.fault(exercise, rewrite, form.voice, may_copy=may_copy) if finished[at] else UNFINISHED
             is_outlier = self.memory.standing(before[at] if exercise.style is None else exercise.style).is_outlier
             parts = Parts(
                 r_entity=self._entity_reward(exercise.text, rewrite),

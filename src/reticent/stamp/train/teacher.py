@@ -9,6 +9,7 @@ from typing import Any
 from ...errors import ReticentError
 from ...rewrite.engines import Engine, Request, load_local_engine
 from ...rewrite.engines.base import generate_all
+from ...rewrite.prompt import CHAT_VOICE
 from ...rewrite.search import UNFINISHED
 from ...rewrite.style.encoders import distances
 from .. import runtime
@@ -135,7 +136,7 @@ class _Teacher:
     def _fault(self, exercise: Exercise, candidate: str) -> str | None:
         if not candidate:
             return "was empty"
-        if self._config.checked and (fault := self._form.fault(exercise, candidate)):
+        if self._config.checked and (fault := self._form.fault(exercise, candidate, CHAT_VOICE)):
             return fault
         is_close = self._bertscore([candidate], [exercise.text])[0] >= self._config.least_bertscore
         return None if is_close else "had too low a BERTScore"
