@@ -39,7 +39,7 @@ class Effort:
 EFFORTS = {
     "rules": Effort(draws=0, tries=0),
     "quick": Effort(draws=1, tries=4),
-    "balanced": Effort(draws=4, tries=16),
+    "balanced": Effort(draws=4, tries=10),
     "thorough": Effort(draws=12, tries=20),
 }
 
