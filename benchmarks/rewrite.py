@@ -123,7 +123,8 @@ def report(args: argparse.Namespace) -> None:
         for system, found in columns.items():
             for title, values in found.items():
                 everything.setdefault(system, {}).setdefault(title, []).extend(values)
-    show("both", everything, args.against)
+    on_every_set = set.intersection(*(set(systems_of(args.results, name)) for name in args.sets))
+    show("both", {system: found for system, found in everything.items() if system in on_every_set}, args.against)
 
 
 def show(name: str, columns: dict[str, dict[str, Any]], against: str | None) -> None:
