@@ -76,7 +76,7 @@ class Form:
     @cached_property
     def voice(self) -> Voice:
         """What the student is shown of a piece."""
-        return BARE_VOICE if runtime.is_seq2seq(self.config.student) else CHAT_VOICE
+        return BARE_VOICE if self.in_pieces and runtime.is_seq2seq(self.config.student) else CHAT_VOICE
 
     @cached_property
     def guard(self) -> Guard:
