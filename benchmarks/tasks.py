@@ -78,10 +78,10 @@ def public_figures(folder: Path, guard: Guard) -> None:
 def namesakes(folder: Path, guard: Guard) -> None:
     """Under `assistant`: prompts with a famous name, which means either the public figure or an acquaintance."""
     stays: dict[str, list[bool]] = {"private": [], "public": []}
-    for line in (Path(__file__).parent / "texts/namesakes.txt").read_text("utf-8").splitlines()[1:]:
+    for line in lines(HELD_OUT / "namesakes.txt")[1:]:
         kind, before, name, after = re.split(r"[\t{}]", line)
         stays[kind].append(name in guard.minimize(before + name + after, "assistant").text)
-    print(*(f"{kind} names that stay {sum(found) / len(found):.3f};" for kind, found in stays.items()))
+    print(*(f"{kind} names that stay {mean(found):.3f};" for kind, found in stays.items()))
 
 
 def prompts(folder: Path, guard: Guard) -> None:

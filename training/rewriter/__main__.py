@@ -16,11 +16,12 @@ from reticent.rewrite.engines import DEFAULT_MODEL
 from reticent.stamp.config import PRESETS
 from reticent.stamp.pipeline import author_stage, grpo_stage, sft_stage
 from training.rewriter.authors import read_authors
+from training.rewriter.pairs import FOLDERS
 from training.rewriter.table import write_lessons
 
 CONFIG = PRESETS["laptop"].changed(["sft.epochs=1", "grpo.sample=2160", "grpo.steps=360"])
-# A folder of pairs, and its learning rate. Free rewrites teach the most, and the close ones then teach restraint.
-LESSONS = {"pairs": 8e-4, "close": 8e-4, "long": 6e-4, "mixed": 6e-4}
+# One for each folder of pairs. Free rewrites teach the most, and the close ones then teach restraint.
+LEARNING_RATES = (8e-4, 8e-4, 6e-4, 6e-4)
 _CONFIG_FILE, _WEIGHTS_FILE = "adapter_config.json", "adapter_model.safetensors"
 _KEPT_SETTINGS = ("base_model_name_or_path", "peft_type", "task_type", "r", "lora_alpha")
 
@@ -40,9 +41,10 @@ def ship(adapter: Path, target: Path) -> None:
 def main(work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     start = None
-    for name, learning_rate in LESSONS.items():
+    for folder, learning_rate in zip(FOLDERS, LEARNING_RATES, strict=True):
+        name = folder.name
         table, config = work / f"{name}.csv", CONFIG.changed([f"sft.learning_rate={learning_rate}"])
-        write_lessons(Path(__file__).parent / name, table)
+        write_lessons(folder, table)
         sft_stage(config, table, work / name, start)
         start = work / name
     authors = read_authors()

@@ -149,7 +149,8 @@ def _tidy(text: str) -> str:
 
 def _pause_for(noise: regex.Match[str]) -> str:
     """In chat, a laugh between two words is often all that parts their clauses."""
-    before, after = noise.string[max(0, noise.start() - _REACH) : noise.start()], noise.string[noise.end() :][:2]
+    start, end = noise.span()
+    before, after = noise.string[max(0, start - _REACH) : start], noise.string[end : end + 2]
     is_between_words = regex.search(r"[\w\]] ?$", before) and regex.match(r" ?[\w\[]", after)
     return ", " if is_between_words and not _LEADS_ON.search(before) else " "
 
